@@ -1,0 +1,82 @@
+"""The `dermwave` command.
+
+Each command is a module with `add_arguments(parser)` and `run(arguments) -> exit status`. Only the
+one that is called gets imported, so the desktop packages never weigh on a Pi.
+"""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from dermwave.errors import DermwaveError
+from dermwave.text import printable
+from dermwave.version import __version__
+
+# name: (module, the extra that it needs, what it does)
+COMMANDS = {
+    "predict": ("dermwave.cli.predict", None, "judge photos"),
+    "info": ("dermwave.cli.info", None, "describe a model"),
+    "dataset": ("dermwave_train.cli.dataset", "train", "show what is understood of a data set"),
+    "study": ("dermwave_train.cli.study", "train", "find the wavelets that stay accurate as photos shrink"),
+    "train": ("dermwave_train.cli.train", "train", "fit a model to labelled photos"),
+    "export": ("dermwave_export.cli.export", "train", "turn a training run into a model file"),
+    "evaluate": ("dermwave_train.cli.evaluate", "train", "measure a model on labelled photos"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name need not be valid text.
+    try:
+        status = _run(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains as it exits.
+        return 1
+    except (DermwaveError, OSError) as error:
+        tell(f"dermwave: {error}")
+        return 2
+    except KeyboardInterrupt:
+        tell("dermwave: interrupted")
+        return 130
+    return status
+
+
+def _run(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="dermwave",
+        description="Melanoma screening from a dermoscopy photo. A research aid, not a medical device.",
+    )
+    parser.add_argument("--version", action="version", version=f"dermwave {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    called = argv[0] if argv and argv[0] in COMMANDS else None
+    for name in [called] if called else COMMANDS:
+        module_name, extra, summary = COMMANDS[name]
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if called:
+            try:
+                module = import_module(module_name)
+            except ModuleNotFoundError as error:
+                raise missing_extra(f"`dermwave {name}`", extra, error) from error
+            module.add_arguments(command)
+    arguments = parser.parse_args(argv)
+    return int(module.run(arguments))
+
+
+def missing_extra(feature: str, extra: str | None, error: ModuleNotFoundError) -> DermwaveError:
+    target = f".[{extra}]" if extra else "."
+    return DermwaveError(f'{feature} needs {error.name}; in dermwave\'s folder, run: pip install "{target}"')
+
+
+def tell(message: str) -> None:
+    """Messages go to standard error, so that standard output holds results alone."""
+    print(printable(message), file=sys.stderr)
+
+
+def positive_int(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

@@ -1,0 +1,78 @@
+"""`dermwave predict`"""
+
+import argparse
+import csv
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, astuple, fields
+from pathlib import Path
+
+from dermwave.batch import predict_all
+from dermwave.cli import positive_int
+from dermwave.errors import DermwaveError
+from dermwave.files import photos_in
+from dermwave.model import Model, Prediction
+from dermwave.text import printable, spreadsheet_cell
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a photo, or a folder of them")
+    parser.add_argument("--model", metavar="FILE", help="default: the built-in model")
+    parser.add_argument("--format", choices=["table", "jsonl", "csv"], default="table")
+    parser.add_argument("--jobs", metavar="N", type=positive_int, help="default: all cores")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    model = Model.load(arguments.model)
+    photos = [photo for path in arguments.paths for photo in _photos_at(path)]
+    predictions = predict_all(model.predict, photos, arguments.jobs)
+
+    rows = csv.writer(sys.stdout, lineterminator="\n")
+    if arguments.format == "csv":
+        rows.writerow(field.name for field in fields(Prediction))
+    elif arguments.format == "table":
+        print(f"{'verdict':<14}  score  image")
+    all_judged = True
+    for prediction in _with_progress(predictions, len(photos)):
+        all_judged &= prediction.score is not None
+        if arguments.format == "csv":
+            rows.writerow(map(spreadsheet_cell, astuple(prediction)))
+        elif arguments.format == "jsonl":
+            print(json.dumps(asdict(prediction)))
+        else:
+            print(_table_row(prediction))
+    if arguments.format == "table":
+        print(
+            f"\nSuspicious from {model.threshold:.3f}. A score is not a risk, and no verdict rules out melanoma."
+        )
+    return 0 if all_judged else 1
+
+
+def _photos_at(path: Path) -> list[Path]:
+    photos = list(photos_in(path)) if path.is_dir() else [path]
+    if not photos:
+        raise DermwaveError(f"no photos in the folder {path}")
+    return photos
+
+
+def _table_row(prediction: Prediction) -> str:
+    score = "-" if prediction.score is None else f"{prediction.score:.3f}"
+    reason = f"  ({prediction.reason})" if prediction.reason else ""
+    return printable(f"{prediction.verdict:<14}  {score:<5}  {prediction.image}{reason}")
+
+
+def _with_progress(predictions: Iterable[Prediction], total: int) -> Iterator[Prediction]:
+    if total == 1 or not sys.stderr.isatty():
+        yield from predictions
+        return
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # No helper thread: the workers are about to be forked.
+    with tqdm(predictions, total=total, unit=" photos", leave=False) as bar:
+        for prediction in bar:
+            if sys.stdout.isatty():
+                with bar.external_write_mode():  # The row goes above the bar.
+                    yield prediction
+            else:
+                yield prediction

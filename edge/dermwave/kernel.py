@@ -1,0 +1,306 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False
+"""The fixed-point wavelet packet transform: 16-bit samples, 16-bit taps, 32-bit sums.
+
+This is typed Python that Cython compiles. Its loops are shaped so that gcc vectorises them: tap
+counts are constants, rows are padded to whole vectors, and a plane gets its margins once, so that
+no loop has to think about borders. `dermwave.wavelets` scales the taps and is the public face.
+
+Taps come as `taps[node, band, k]`. The nodes form the binary tree of one axis: node 0 is the
+root, and node n has the low-pass child 2n + 1 and the high-pass child 2n + 2.
+"""
+
+import cython
+
+if not cython.compiled:
+    raise ImportError("dermwave's kernel is not compiled; run `pip install .`")
+
+import numpy as np
+from cython.cimports.libc.stdlib import abs
+
+Size = cython.typedef(cython.Py_ssize_t)
+Samples = cython.typedef(cython.pointer[cython.short])
+Totals = cython.typedef(cython.pointer[cython.int])
+
+# One level's work: the taps for each axis, and which specialised loop suits them.
+Filters = cython.struct(down=Samples, across=Samples, length=cython.int, folded=cython.bint)
+# A view of samples. Its rows may be read up to one vector past their end.
+Plane = cython.struct(first=Samples, stride=Size, width=Size, height=Size)
+
+LENGTHS = (4, 10, 20, 32)
+MAX_SIDE = 16384
+# A pixel p becomes the sample (p - 128) * 240, which leaves room in 16 bits for the rounding errors
+# of every pass. Folded loops add two samples, so they work at half that scale.
+SAMPLE_SCALE = 240
+_SLACK = 128  # Samples after each buffer, for the loops that overrun a row.
+
+
+def packet_sums(pixels: cython.const[cython.uchar][:, ::1], taps: cython.const[cython.short][:, :, ::1]):
+    """The sums of absolute coefficients of all 84 bands of three periodic levels, as int64."""
+    height: Size = pixels.shape[0]
+    width: Size = pixels.shape[1]
+    if height % 8 or width % 8 or min(height, width) < 8 or max(height, width) > MAX_SIDE:
+        raise ValueError(f"a plane's sides must be multiples of 8 up to {MAX_SIDE}, not {width}x{height}")
+    filters: Filters = _choose_filters(taps, 7)
+    margin: Size = 7 * (filters.length // 2 - 1)
+    plane: Plane = Plane(cython.NULL, width + 2 * margin, width + 2 * margin, height + 2 * margin)
+
+    # The padded plane, then one node's four bands for each level: 1 + 1 + 1/4 + 1/16 planes.
+    work: cython.short[::1] = np.empty((plane.width + 32) * (plane.height + 4) * 5 // 2 + _SLACK, np.int16)
+    columns: cython.int[::1] = np.empty(plane.width + _SLACK, np.intc)
+    result = np.empty(84, np.int64)
+    sums: cython.longlong[::1] = result
+    plane.first = cython.address(work[0])
+    scale: cython.short = SAMPLE_SCALE >> filters.folded
+    with cython.nogil:
+        _wrap_around(cython.address(pixels[0, 0]), scale, plane, margin)
+        _descend(
+            plane,
+            filters,
+            1,
+            0,
+            0,
+            0,
+            -128 * scale,
+            _end(plane),
+            cython.address(columns[0]),
+            cython.address(sums[0]),
+        )
+    return result * 2 if filters.folded else result
+
+
+@cython.cfunc
+def _choose_filters(taps: cython.const[cython.short][:, :, ::1], nodes: Size) -> Filters:
+    """Checks the taps' shape, and finds the symmetry and the zeros that a loop can make use of."""
+    length: cython.int = taps.shape[2]
+    if taps.shape[0] < nodes or taps.shape[1] != 2 or taps.shape[2] not in LENGTHS:
+        raise ValueError(f"taps must have the shape ({nodes}, 2, one of {LENGTHS})")
+    first: Samples = cython.cast(Samples, cython.address(taps[0, 0, 0]))
+    symmetric: cython.bint = True
+    high_length: cython.int = 2
+    node: Size
+    k: cython.int
+    for node in range(nodes):
+        for k in range(length // 2):
+            mirror: cython.int = length - 1 - k
+            if taps[node, 0, k] != taps[node, 0, mirror] or taps[node, 1, k] != -taps[node, 1, mirror]:
+                symmetric = False
+            if taps[node, 1, k]:
+                high_length = max(high_length, length - 2 * k)
+    return Filters(first, first, length, symmetric and (length == 4 or (length == 10 and high_length == 2)))
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _wrap_around(
+    pixels: cython.pointer[cython.const[cython.uchar]], scale: cython.short, plane: Plane, margin: Size
+) -> cython.void:
+    """Fills the plane with the pixels as samples, repeated periodically into the margins."""
+    width: Size = plane.width - 2 * margin
+    height: Size = plane.height - 2 * margin
+    x: Size
+    y: Size
+    for y in range(plane.height):
+        source = pixels + (y + margin * (height - 1)) % height * width
+        row: Samples = plane.first + y * plane.stride + margin
+        for x in range(width):
+            row[x] = (source[x] - 128) * scale
+        for x in range(margin):
+            row[width + x] = row[x]
+            row[-1 - x] = row[width - 1 - x]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _descend(
+    plane: Plane,
+    root: Filters,
+    level: cython.int,
+    position: cython.int,
+    down: cython.int,
+    across: cython.int,
+    zero: cython.int,
+    free: Samples,
+    columns: Totals,
+    sums: cython.pointer[cython.longlong],
+) -> cython.void:
+    """Splits the packet node at `position` in its level, sums its four bands, and splits those.
+
+    `zero` is the sample that stands for a coefficient of 0. Centring moved it in the low-pass bands.
+    """
+    filters: Filters = root
+    filters.down += down * 2 * root.length
+    filters.across += across * 2 * root.length
+    zero = _pass_constant(_pass_constant(zero, filters.down, root.length), filters.across, root.length)
+    band: Plane = _split(plane, filters, free)
+    margin: Size = ((1 << (3 - level)) - 1) * (root.length // 2 - 1)
+    sums_before: cython.int = ((1 << 2 * level) - 4) // 3 + 4 * position
+    free = _end(band)
+    i: cython.int
+    for i in range(4):
+        sums[sums_before + i] = _absolute_sum(band, margin, zero, root.folded, columns)
+        if level < 3:
+            _descend(
+                band,
+                root,
+                level + 1,
+                4 * position + i,
+                2 * down + 1 + i % 2,
+                2 * across + 1 + i // 2,
+                zero,
+                free,
+                columns,
+                sums,
+            )
+        band.first += band.stride // 4
+        zero = 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _end(plane: Plane) -> Samples:
+    return plane.first + plane.height * plane.stride
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _pass_constant(value: cython.int, taps: Samples, length: cython.int) -> cython.int:
+    total: cython.int = 1 << 14
+    k: cython.int
+    for k in range(length):
+        total += taps[k] * value
+    return total >> 15
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _absolute_sum(
+    band: Plane, margin: Size, zero: cython.short, halved: cython.bint, columns: Totals
+) -> cython.longlong:
+    """Sums |sample - zero| inside the margins: down the columns first, in whole vectors."""
+    width: Size = band.width - 2 * margin
+    count: Size = (width + 7) & ~7
+    rows: Size = band.height - 2 * margin
+    row: Samples = band.first + margin * band.stride + margin
+    x: Size
+    for x in range(count):
+        columns[x] = 0
+    while rows >= 4 and halved and zero == 0:  # Four 14-bit magnitudes add up in a 16-bit lane.
+        _add_rows(row, band.stride, count, 0, columns, 4)
+        row += 4 * band.stride
+        rows -= 4
+    while rows:
+        _add_rows(row, band.stride, count, zero, columns, 1)
+        row += band.stride
+        rows -= 1
+    total: cython.longlong = 0
+    for x in range(width):
+        total += columns[x]
+    return total
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _add_rows(
+    row: Samples,
+    stride: Size,
+    count: Size,
+    zero: cython.short,
+    columns: cython.restrict[Totals],
+    rows: cython.int,
+) -> cython.void:
+    x: Size
+    y: cython.int
+    for x in range(count):
+        total: cython.ushort = 0
+        for y in range(rows):
+            total += abs(row[y * stride + x] - zero)
+        columns[x] += total
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _split(plane: Plane, filters: Filters, free: Samples) -> Plane:
+    """One level. Returns its first band; a row holds LL, LH, HL and HH, a quarter stride apart."""
+    if filters.length == 4 and filters.folded:
+        return _split_with(plane, filters, free, 4, 4, True)
+    if filters.length == 4:
+        return _split_with(plane, filters, free, 4, 4, False)
+    if filters.length == 10 and filters.folded:
+        return _split_with(plane, filters, free, 10, 2, True)
+    if filters.length == 10:
+        return _split_with(plane, filters, free, 10, 10, False)
+    if filters.length == 20:
+        return _split_with(plane, filters, free, 20, 20, False)
+    return _split_with(plane, filters, free, 32, 32, False)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _split_with(
+    plane: Plane,
+    filters: Filters,
+    free: Samples,
+    length: cython.int,
+    high_length: cython.int,
+    folded: cython.bint,
+) -> Plane:
+    pitch: Size = (plane.width + 7) & ~7
+    line: Samples = free
+    band: Plane = Plane(
+        line + 2 * pitch + 32, 2 * pitch, (plane.width - length) // 2 + 1, (plane.height - length) // 2 + 1
+    )
+    y: Size
+    for y in range(band.height):
+        source: Samples = plane.first + 2 * y * plane.stride
+        out: Samples = band.first + y * band.stride
+        _filter(source, 1, plane.stride, pitch, filters.down, line, line + pitch, length, high_length, folded)
+        # The low and the high line lie end to end, so one run across serves both.
+        _filter(line, 2, 1, pitch, filters.across, out, out + pitch, length, high_length, folded)
+    return band
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _filter(
+    source: Samples,
+    step: Size,
+    spacing: Size,
+    count: Size,
+    taps: cython.restrict[Samples],
+    low: cython.restrict[Samples],
+    high: cython.restrict[Samples],
+    length: cython.int,
+    high_length: cython.int,
+    folded: cython.bint,
+) -> cython.void:
+    """Both filters along either axis. Folding halves the multiplications of symmetric taps."""
+    i: Size
+    k: cython.int
+    for i in range(count):
+        low_sum: cython.int = 1 << 14
+        high_sum: cython.int = 1 << 14
+        for k in range(length // 2):
+            near: cython.short = source[step * i + spacing * k]
+            far: cython.short = source[step * i + spacing * (length - 1 - k)]
+            if folded:
+                low_sum += taps[k] * cython.cast(cython.short, near + far)
+                if 2 * k >= length - high_length:
+                    high_sum += taps[length + k] * cython.cast(cython.short, near - far)
+            else:
+                low_sum += taps[k] * near + taps[length - 1 - k] * far
+                high_sum += taps[length + k] * near + taps[2 * length - 1 - k] * far
+        low[i] = low_sum >> 15
+        high[i] = high_sum >> 15

@@ -1,0 +1,88 @@
+"""A model file and the verdicts that it gives."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+import onnxruntime
+from numpy.typing import ArrayLike, NDArray
+
+from dermwave.errors import DermwaveError, ModelError, PhotoError, UnusablePhotoError
+from dermwave.metadata import INPUT_NAME, OUTPUT_NAME, Metadata
+from dermwave.photo import Photo, read_frame
+from dermwave.quality import check_frame
+
+BUILT_IN_MODEL = Path(__file__).with_name("builtin.onnx")
+MAX_MODEL_BYTES = 256 << 20
+
+Verdict: TypeAlias = Literal["suspicious", "not_suspicious", "unusable", "error"]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    image: str | None
+    """The photo's path, if it came from one."""
+    verdict: Verdict
+    score: float | None = None
+    """From 0 to 1, higher for melanoma. It is not a patient's risk."""
+    reason: str | None = None
+    """Why there is no score."""
+
+
+class Model:
+    """Judges photos.
+
+    >>> Model.load().predict("mole.jpg").verdict
+    'suspicious'
+    """
+
+    def __init__(self, file: bytes) -> None:
+        """Takes a model file's content. Raises ModelError for one that is not sound."""
+        options = onnxruntime.SessionOptions()
+        # A thread pool costs more to start than many predictions. Cores are used across photos.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        try:
+            self._session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+            properties = self._session.get_modelmeta().custom_metadata_map
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            raise ModelError("damaged, or not an ONNX model that this onnxruntime can read") from error
+        self.metadata = Metadata.from_properties(properties, file)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str] | None = None) -> "Model":
+        """The model in this file, or the built-in one."""
+        path = BUILT_IN_MODEL if path is None else Path(path)
+        try:
+            if path.stat().st_size > MAX_MODEL_BYTES:
+                raise ModelError(f"larger than the limit of {MAX_MODEL_BYTES >> 20} MB")
+            return cls(path.read_bytes())
+        except (OSError, DermwaveError) as error:
+            raise ModelError(f"cannot use the model {path}: {getattr(error, 'strerror', error)}") from error
+
+    @property
+    def threshold(self) -> float:
+        """A score at or above this is suspicious."""
+        return self.metadata.threshold
+
+    def predict(self, photo: Photo) -> Prediction:
+        """Judges a path, a PIL image or an RGB uint8 array. A bad photo is a verdict, not an exception."""
+        name = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
+        try:
+            frame = read_frame(photo)
+            check_frame(frame)
+            score = float(self.score([self.metadata.feature_set.extract(frame, self.metadata.bank)])[0])
+        except PhotoError as error:
+            return Prediction(name, "error", reason=str(error))
+        except UnusablePhotoError as error:
+            return Prediction(name, "unusable", reason=str(error))
+        if not 0 <= score <= 1:
+            return Prediction(name, "unusable", reason="the model has no score for it; take the photo again")
+        return Prediction(name, "suspicious" if score >= self.threshold else "not_suspicious", score)
+
+    def score(self, rows: ArrayLike) -> NDArray[np.float64]:
+        """One score for each row of features."""
+        (scores,) = self._session.run([OUTPUT_NAME], {INPUT_NAME: np.asarray(rows, np.float64)})
+        return np.asarray(scores, np.float64)

@@ -1,0 +1,1 @@
+"""Which wavelets keep their accuracy as the photo shrinks."""
