@@ -16,6 +16,7 @@ if not cython.compiled:
 
 import numpy as np
 from cython.cimports.libc.stdlib import abs
+from cython.cimports.libc.string import memcpy
 
 Size = cython.typedef(cython.Py_ssize_t)
 Samples = cython.typedef(cython.pointer[cython.short])
@@ -42,10 +43,10 @@ def packet_sums(pixels: cython.const[cython.uchar][:, ::1], taps: cython.const[c
         raise ValueError(f"a plane's sides must be multiples of 8 up to {MAX_SIDE}, not {width}x{height}")
     filters: Filters = _choose_filters(taps, 7)
     margin: Size = 7 * (filters.length // 2 - 1)
-    plane: Plane = Plane(cython.NULL, width + 2 * margin, width + 2 * margin, height + 2 * margin)
+    plane: Plane = _padded_plane(width, height, margin)
 
     # The padded plane, then one node's four bands for each level: 1 + 1 + 1/4 + 1/16 planes.
-    work: cython.short[::1] = np.empty((plane.width + 32) * (plane.height + 4) * 5 // 2 + _SLACK, np.int16)
+    work: cython.short[::1] = np.empty((plane.width + 64) * (plane.height + 4) * 5 // 2 + _SLACK, np.int16)
     columns: cython.int[::1] = np.empty(plane.width + _SLACK, np.intc)
     result = np.empty(84, np.int64)
     sums: cython.longlong[::1] = result
@@ -66,6 +67,72 @@ def packet_sums(pixels: cython.const[cython.uchar][:, ::1], taps: cython.const[c
             cython.address(sums[0]),
         )
     return result * 2 if filters.folded else result
+
+
+def undecimated(planes: cython.const[cython.short][:, :, ::1], taps: cython.const[cython.short][:, :, ::1]):
+    """One level of each plane, mirrored at its edges, as `bands[plane, row, band, column]`.
+
+    There is a sample at every corner of a pixel, and some padding after each row. The planes'
+    values must fit in 15 bits.
+    """
+    height: Size = planes.shape[1]
+    width: Size = planes.shape[2]
+    if min(height, width) < 1 or max(height, width) > MAX_SIDE:
+        raise ValueError(f"a plane's sides must be from 1 to {MAX_SIDE}, not {width}x{height}")
+    filters: Filters = _choose_filters(taps, 1)
+    margin: Size = filters.length // 2
+    plane: Plane = _padded_plane(width, height, margin)
+    pitch: Size = _whole_vectors(plane.width)
+    work: cython.short[::1] = np.empty(plane.height * plane.stride + 2 * pitch + _SLACK, np.int16)
+    result = np.empty((planes.shape[0], height + 1, 4, pitch), np.int16)
+    bands: cython.short[:, :, :, ::1] = result
+    plane.first = cython.address(work[0])
+    i: Size
+    y: Size
+    with cython.nogil:
+        for i in range(planes.shape[0]):
+            for y in range(plane.height):
+                source = cython.address(planes[i, _mirrored(y - margin, height), 0])
+                _mirror_row(source, width, margin, plane.first + y * plane.stride + margin)
+            _split(plane, filters, 1, _end(plane), cython.address(bands[i, 0, 0, 0]))
+    return result
+
+
+@cython.cfunc
+def _padded_plane(width: Size, height: Size, margin: Size) -> Plane:
+    return Plane(cython.NULL, width + 2 * margin, width + 2 * margin, height + 2 * margin)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _whole_vectors(samples: Size) -> Size:
+    return (samples + 7) & ~7
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _mirrored(index: Size, length: Size) -> Size:
+    while not 0 <= index < length:
+        index = -1 - index if index < 0 else 2 * length - 1 - index
+    return index
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _mirror_row(
+    source: cython.pointer[cython.const[cython.short]], width: Size, margin: Size, row: Samples
+) -> cython.void:
+    memcpy(row, source, 2 * width)
+    x: Size
+    for x in range(margin):
+        row[-1 - x] = row[x]
+        row[width + x] = row[width - 1 - x]
 
 
 @cython.cfunc
@@ -133,7 +200,7 @@ def _descend(
     filters.down += down * 2 * root.length
     filters.across += across * 2 * root.length
     zero = _pass_constant(_pass_constant(zero, filters.down, root.length), filters.across, root.length)
-    band: Plane = _split(plane, filters, free)
+    band: Plane = _split(plane, filters, 2, free, free + 2 * plane.width + 64)
     margin: Size = ((1 << (3 - level)) - 1) * (root.length // 2 - 1)
     sums_before: cython.int = ((1 << 2 * level) - 4) // 3 + 4 * position
     free = _end(band)
@@ -184,7 +251,7 @@ def _absolute_sum(
 ) -> cython.longlong:
     """Sums |sample - zero| inside the margins: down the columns first, in whole vectors."""
     width: Size = band.width - 2 * margin
-    count: Size = (width + 7) & ~7
+    count: Size = _whole_vectors(width)
     rows: Size = band.height - 2 * margin
     row: Samples = band.first + margin * band.stride + margin
     x: Size
@@ -228,19 +295,19 @@ def _add_rows(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _split(plane: Plane, filters: Filters, free: Samples) -> Plane:
+def _split(plane: Plane, filters: Filters, step: Size, line: Samples, out: Samples) -> Plane:
     """One level. Returns its first band; a row holds LL, LH, HL and HH, a quarter stride apart."""
     if filters.length == 4 and filters.folded:
-        return _split_with(plane, filters, free, 4, 4, True)
+        return _split_with(plane, filters, step, line, out, 4, 4, True)
     if filters.length == 4:
-        return _split_with(plane, filters, free, 4, 4, False)
+        return _split_with(plane, filters, step, line, out, 4, 4, False)
     if filters.length == 10 and filters.folded:
-        return _split_with(plane, filters, free, 10, 2, True)
+        return _split_with(plane, filters, step, line, out, 10, 2, True)
     if filters.length == 10:
-        return _split_with(plane, filters, free, 10, 10, False)
+        return _split_with(plane, filters, step, line, out, 10, 10, False)
     if filters.length == 20:
-        return _split_with(plane, filters, free, 20, 20, False)
-    return _split_with(plane, filters, free, 32, 32, False)
+        return _split_with(plane, filters, step, line, out, 20, 20, False)
+    return _split_with(plane, filters, step, line, out, 32, 32, False)
 
 
 @cython.cfunc
@@ -250,23 +317,28 @@ def _split(plane: Plane, filters: Filters, free: Samples) -> Plane:
 def _split_with(
     plane: Plane,
     filters: Filters,
-    free: Samples,
+    step: Size,
+    line: Samples,
+    out: Samples,
     length: cython.int,
     high_length: cython.int,
     folded: cython.bint,
 ) -> Plane:
-    pitch: Size = (plane.width + 7) & ~7
-    line: Samples = free
+    pitch: Size = _whole_vectors(plane.width)
+    count: Size = 2 * pitch // step
     band: Plane = Plane(
-        line + 2 * pitch + 32, 2 * pitch, (plane.width - length) // 2 + 1, (plane.height - length) // 2 + 1
+        out, 2 * count, (plane.width - length) // step + 1, (plane.height - length) // step + 1
     )
     y: Size
     for y in range(band.height):
-        source: Samples = plane.first + 2 * y * plane.stride
-        out: Samples = band.first + y * band.stride
+        source: Samples = plane.first + step * y * plane.stride
+        out = band.first + y * band.stride
         _filter(source, 1, plane.stride, pitch, filters.down, line, line + pitch, length, high_length, folded)
         # The low and the high line lie end to end, so one run across serves both.
-        _filter(line, 2, 1, pitch, filters.across, out, out + pitch, length, high_length, folded)
+        if step == 2:
+            _filter(line, 2, 1, pitch, filters.across, out, out + count, length, high_length, folded)
+        else:
+            _filter(line, 1, 1, 2 * pitch, filters.across, out, out + count, length, high_length, folded)
     return band
 
 

@@ -11,6 +11,7 @@ import numpy as np
 Size = cython.typedef(cython.Py_ssize_t)
 Bytes = cython.typedef(cython.pointer[cython.uchar])
 Shorts = cython.typedef(cython.pointer[cython.ushort])
+Samples = cython.typedef(cython.pointer[cython.short])
 Ints = cython.typedef(cython.pointer[cython.uint])
 
 
@@ -153,3 +154,148 @@ def luma(rgb: cython.const[cython.uchar][:, :, ::1]):
                 >> 8
             )
     return result
+
+
+def log_colours(rgb: cython.const[cython.uchar][:, :, ::1], logarithms: cython.const[cython.short][::1]):
+    """Lightness, red less green and green less blue, of the logarithms of each 2x2 block's sums.
+
+    Returns int16 `planes[channel, row, column]`. The edges are repeated equally on opposite sides,
+    so that both sides are multiples of 4.
+    """
+    height: Size = rgb.shape[0]
+    width: Size = rgb.shape[1]
+    if rgb.shape[2] != 3 or min(height, width) < 1 or logarithms.shape[0] <= 4 * 255:
+        raise ValueError("log_colours needs three channels, no empty side and a logarithm for each sum")
+    rows: Size = (height + 7) // 8 * 4
+    columns: Size = (width + 7) // 8 * 4
+    result = np.empty((3, rows, columns), np.int16)
+    planes: cython.short[:, :, ::1] = result
+    sums: cython.ushort[:, ::1] = np.empty((3, 2 * columns), np.ushort)
+    top: Size = rows - (height + 1) // 2
+    left: Size = columns - (width + 1) // 2
+    x: Size
+    y: Size
+    channel: Size
+    with cython.nogil:
+        for y in range(rows):
+            upper = cython.cast(Bytes, cython.address(rgb[max(0, min(2 * y - top, height - 1)), 0, 0]))
+            lower = cython.cast(Bytes, cython.address(rgb[max(0, min(2 * y - top + 1, height - 1)), 0, 0]))
+            _add_and_separate(
+                upper,
+                lower,
+                width,
+                cython.address(sums[0, left]),
+                cython.address(sums[1, left]),
+                cython.address(sums[2, left]),
+            )
+            for channel in range(3):
+                line: Shorts = cython.address(sums[channel, 0])
+                for x in range(left):
+                    line[x] = line[left]
+                for x in range(left + width, 2 * columns):
+                    line[x] = line[left + width - 1]
+                _look_up_pairs(
+                    line, columns, cython.address(logarithms[0]), cython.address(planes[channel, y, 0])
+                )
+            _to_opponents(
+                cython.address(planes[0, y, 0]),
+                cython.address(planes[1, y, 0]),
+                cython.address(planes[2, y, 0]),
+                columns,
+            )
+    return result
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _add_and_separate(
+    upper: Bytes,
+    lower: Bytes,
+    count: Size,
+    red: cython.restrict[Shorts],
+    green: cython.restrict[Shorts],
+    blue: cython.restrict[Shorts],
+) -> cython.void:
+    x: Size
+    for x in range(count):
+        red[x] = upper[3 * x] + lower[3 * x]
+        green[x] = upper[3 * x + 1] + lower[3 * x + 1]
+        blue[x] = upper[3 * x + 2] + lower[3 * x + 2]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _look_up_pairs(
+    line: Shorts, count: Size, table: cython.pointer[cython.const[cython.short]], out: Samples
+) -> cython.void:
+    x: Size
+    k: Size
+    for x in range(count):
+        out[x] = line[2 * x] + line[2 * x + 1]
+    for x in range(count // 4):  # A look-up cannot be vectorised, but it can be unrolled.
+        for k in range(4):
+            out[4 * x + k] = table[out[4 * x + k]]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _to_opponents(
+    first: cython.restrict[Samples],
+    second: cython.restrict[Samples],
+    third: cython.restrict[Samples],
+    count: Size,
+) -> cython.void:
+    x: Size
+    for x in range(count):
+        red: cython.short = first[x]
+        green: cython.short = second[x]
+        blue: cython.short = third[x]
+        first[x] = (5 * red + 6 * green + 5 * blue + 8) >> 4
+        second[x] = red - green
+        third[x] = green - blue
+
+
+def halve(planes: cython.const[cython.short][:, :, ::1]):
+    """Each int16 plane at half the size, through the filter (1, 3, 3, 1). Values must fit in 14 bits.
+
+    Plain block means would alias, and then a shift of a few pixels would change a score.
+    """
+    height: Size = planes.shape[1]
+    width: Size = planes.shape[2]
+    if min(height, width) < 2 or height % 2 or width % 2:
+        raise ValueError("halve needs even sides")
+    result = np.empty((planes.shape[0], height // 2, width // 2), np.int16)
+    halves: cython.short[:, :, ::1] = result
+    padded: cython.short[::1] = np.empty(width + 2, np.int16)
+    line: Samples = cython.address(padded[1])
+    i: Size
+    x: Size
+    y: Size
+    with cython.nogil:
+        for i in range(planes.shape[0]):
+            for y in range(height // 2):
+                upper = cython.address(planes[i, 2 * y, 0])
+                above = upper - width if y else upper
+                below = upper + 2 * width if 2 * y + 2 < height else upper + width
+                for x in range(width):
+                    line[x] = _weigh(above[x], upper[x], upper[x + width], below[x])
+                line[-1] = line[0]
+                line[width] = line[width - 1]
+                out: Samples = cython.address(halves[i, y, 0])
+                for x in range(width // 2):
+                    out[x] = _weigh(line[2 * x - 1], line[2 * x], line[2 * x + 1], line[2 * x + 2])
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _weigh(a: cython.short, b: cython.short, c: cython.short, d: cython.short) -> cython.short:
+    """(a + 3b + 3c + d) / 8, in steps that stay in 16 bits."""
+    inner: cython.short = b + c
+    rest: cython.short = cython.cast(cython.short, a + d - inner) >> 2
+    return cython.cast(cython.short, inner + rest + 1) >> 1

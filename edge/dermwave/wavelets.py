@@ -104,3 +104,13 @@ def packet_energies(plane: NDArray[np.uint8], bank: FilterBank) -> NDArray[np.fl
     taps, units = kernel_taps(bank)
     sums: NDArray[np.int64] = kernel.packet_sums(np.ascontiguousarray(plane), taps)
     return sums / (units * _BAND_SHARES * plane.size)
+
+
+def undecimated_bands(planes: NDArray[np.int16], bank: FilterBank) -> NDArray[np.int16]:
+    """One level of the stationary transform, as `bands[plane, row, band, column]`.
+
+    The bands are "ahvd", with a sample at each corner of a pixel, from filters whose taps'
+    magnitudes sum to one. Columns past the last corner are padding.
+    """
+    bands: NDArray[np.int16] = kernel.undecimated(planes, kernel_taps(bank)[0])
+    return bands

@@ -55,18 +55,14 @@ class Trial:
 
 
 class Split:
-    """One fold, with the products of all rows with its training rows, scaled as those alone dictate."""
+    """One fold, with the products of all scaled rows with its training rows."""
 
-    def __init__(self, rows: Floats, held_out: Flags) -> None:
+    def __init__(self, scaled: Floats, held_out: Flags, weights: Floats | None = None) -> None:
         self.held_out = held_out
-        training = rows[~held_out].astype(np.float64)
-        spread = training.std(axis=0)
-        spread[spread <= 1e-12 * np.abs(training[0])] = 1
+        self.weights = np.ones((~held_out).sum()) if weights is None else weights
         # Training rows come first, so that their square block needs no copy.
-        scaled = (np.vstack([training, rows[held_out]]) - training.mean(axis=0)) / (
-            spread * np.sqrt(rows.shape[1])
-        )
-        self._products: Floats = scaled @ scaled[: len(training)].T
+        scaled = np.vstack([scaled[~held_out], scaled[held_out]]) / np.sqrt(scaled.shape[1])
+        self._products: Floats = scaled @ scaled[: len(self.weights)].T
         self._halved_squares: Floats = (scaled**2).sum(axis=1) / 2
 
     def gram(self, setting: Setting) -> Floats:
@@ -84,8 +80,12 @@ class Split:
 
 
 def splits(rows: Floats, folds: Ints) -> Iterator[Split]:
-    """A photo whose fold is negative is never held out."""
-    return (Split(rows, folds == fold) for fold in np.unique(folds[folds >= 0]))
+    """Each standardised as its own training rows dictate. A photo whose fold is negative is never held out."""
+    for fold in np.unique(folds[folds >= 0]):
+        training = rows[folds != fold].astype(np.float64)
+        spread = training.std(axis=0)
+        spread[spread <= 1e-12 * np.abs(training[0])] = 1
+        yield Split((rows - training.mean(axis=0)) / spread, folds == fold)
 
 
 def cross_validate(folds: Iterable[Split], is_melanoma: Flags, settings: Sequence[Setting]) -> list[Trial]:
@@ -103,6 +103,7 @@ def cross_validate(folds: Iterable[Split], is_melanoma: Flags, settings: Sequenc
                 labels,
                 kernel="precomputed",
                 C=setting.c,
+                sample_weight=split.weights,
                 max_iter=STEPS_PER_PHOTO * len(labels),
             )
             decision = -(

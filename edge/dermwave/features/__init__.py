@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dermwave.errors import DermwaveError
-from dermwave.features import paper
+from dermwave.features import lesion, paper
 from dermwave.photo import Frame, Photo, read_frame
 from dermwave.wavelets import FilterBank
 
@@ -23,8 +23,11 @@ class FeatureSet:
     """How many outputs the wavelet filters compute for one frame: its cost, per tap."""
 
 
-FEATURE_SETS = (FeatureSet("paper", 1, paper.NAMES, paper.extract, paper.FILTERED_SAMPLES),)
-DEFAULT_FEATURE_SET = "paper"
+FEATURE_SETS = (
+    FeatureSet("paper", 1, paper.NAMES, paper.extract, paper.FILTERED_SAMPLES),
+    FeatureSet("lesion", 1, lesion.NAMES, lesion.extract, lesion.FILTERED_SAMPLES),
+)
+DEFAULT_FEATURE_SET = "lesion"
 
 
 def find_feature_set(name: str, version: int | None = None) -> FeatureSet:

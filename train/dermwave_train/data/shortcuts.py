@@ -1,5 +1,6 @@
 """Finds data in which a model could score well without looking at the lesion."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,8 @@ from dermwave.errors import DermwaveError
 from dermwave_train.data import DataSet
 from dermwave_train.folds import assign_folds
 from dermwave_train.metrics import Estimate, mean_fold_auc, resample
+
+_CHANCE = 0.005
 
 
 def shortcut_warnings(dataset: DataSet) -> list[str]:
@@ -32,4 +35,16 @@ def shortcut_warnings(dataset: DataSet) -> list[str]:
                 f"The photo's {what} alone predicts the label, with AUC {area}. "
                 "Part of any pooled figure may come from that and not from the lesion."
             )
+    return warnings + _one_class_at_an_extreme(dataset)
+
+
+def _one_class_at_an_extreme(dataset: DataSet) -> list[str]:
+    """A few very large photos barely move an AUC, but they are all that a high resolution leaves."""
+    warnings = []
+    is_melanoma, pixels = dataset.is_melanoma, np.array([math.prod(sample.size) for sample in dataset.samples])
+    for extreme, rank in (("largest", pixels), ("smallest", -pixels)):
+        for label, members in (("melanomas", is_melanoma), ("nevi", ~is_melanoma)):
+            beyond = rank > rank[~members].max()
+            if members.mean() ** len(set(dataset.groups[beyond])) < _CHANCE:
+                warnings.append(f"The photo's size predicts the label: the {beyond.sum()} {extreme} are all {label}.")
     return warnings

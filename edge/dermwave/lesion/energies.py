@@ -1,0 +1,154 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False
+"""Turns wavelet details into local energies, averaged over the cells of the lesion's grid.
+
+The two details at a pixel's four corners give its slope and, by a Haar step, its curvature.
+Curvature tells dark dots from light holes and from lines, which plain magnitudes cannot.
+"""
+
+import cython
+
+if not cython.compiled:
+    raise ImportError("dermwave's energy loops are not compiled; run `pip install .`")
+
+import numpy as np
+from cython.cimports.libc.math import fabsf, sqrtf
+from cython.cimports.libc.string import memset
+
+Size = cython.typedef(cython.Py_ssize_t)
+Samples = cython.typedef(cython.pointer[cython.const[cython.short]])
+Floats = cython.typedef(cython.pointer[cython.float])
+Shape = cython.struct(
+    dx=cython.float, dy=cython.float, bowl=cython.float, saddle=cython.float, twist=cython.float
+)
+
+
+def cell_energies(bands: cython.const[cython.short][:, :, :, ::1], cell: Size, columns: Size):
+    """`sums[energy, row, column]` over cells of `cell` x `cell` pixels, from `undecimated_bands`.
+
+    Ten energies of the first plane come first, then five of each other plane, in the order in
+    which `_add_lightness` and `_add_colour` write them.
+    """
+    planes: Size = bands.shape[0]
+    rows: Size = (bands.shape[1] - 1) // max(cell, 1)
+    pitch: Size = bands.shape[3]
+    if cell not in (1, 2, 4) or planes < 1 or bands.shape[2] != 4 or not 0 < columns * cell < pitch:
+        raise ValueError("the bands do not cover the cells")
+    result = np.empty((5 + 5 * planes, rows, columns), np.float32)
+    sums: cython.float[:, :, ::1] = result
+    # Each energy has a row of 288 in a tile. The constant length shows gcc that rows never overlap.
+    tile: cython.float[:, ::1] = np.empty((sums.shape[0], 288), np.float32)
+    i: Size
+    y: Size
+    row: Size
+    part: Size
+    with cython.nogil:
+        for row in range(rows):
+            for part in range((columns * cell + 287) // 288):
+                left: Size = part * 288
+                count: Size = min(288, columns * cell - left)
+                for i in range(tile.shape[0]):
+                    memset(cython.address(tile[i, 0]), 0, 4 * count)
+                for y in range(row * cell, (row + 1) * cell):
+                    lightness: Samples = cython.address(bands[0, y, 0, left])
+                    _add_lightness(lightness, pitch, count, cython.address(tile[0, 0]))
+                    for i in range(1, planes):
+                        _add_colour(
+                            cython.address(bands[i, y, 0, left]),
+                            lightness,
+                            pitch,
+                            count,
+                            cython.address(tile[5 + 5 * i, 0]),
+                        )
+                for i in range(tile.shape[0]):
+                    _sum_across(
+                        cython.address(tile[i, 0]),
+                        cell,
+                        count // cell,
+                        cython.address(sums[i, row, left // cell]),
+                    )
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _shape(corner: Samples, pitch: Size) -> Shape:
+    """Half of each first and second derivative, up to the sign that the wavelet gives them all."""
+    h: Samples = corner + pitch
+    v: Samples = corner + 2 * pitch
+    below: Size = 4 * pitch
+    left: cython.short = v[0] + v[below]
+    right: cython.short = v[1] + v[below + 1]
+    upper: cython.short = h[0] + h[1]
+    lower: cython.short = h[below] + h[below + 1]
+    xx: cython.short = right - left
+    yy: cython.short = lower - upper
+    xy: cython.short = v[below] - v[0] + v[below + 1] - v[1] + h[1] - h[0] + h[below + 1] - h[below]
+    return Shape(left + right, upper + lower, xx + yy, xx - yy, xy)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _add_lightness(corners: Samples, pitch: Size, count: Size, out: cython.restrict[Floats]) -> cython.void:
+    x: Size
+    for x in range(count):
+        at: Shape = _shape(corners + x, pitch)
+        slope_squared: cython.float = at.dx * at.dx + at.dy * at.dy
+        line: cython.float = sqrtf(at.saddle * at.saddle + at.twist * at.twist)
+        dark: cython.float = _twice_positive(at.bowl)
+        light: cython.float = _twice_positive(-at.bowl)
+        out[x] += sqrtf(slope_squared)
+        out[x + 288] += fabsf(at.bowl)
+        out[x + 2 * 288] += line
+        out[x + 3 * 288] += _twice_positive(at.bowl - line)
+        out[x + 4 * 288] += _twice_positive(-at.bowl - line)
+        out[x + 5 * 288] += dark * dark
+        out[x + 6 * 288] += light * light
+        out[x + 7 * 288] += slope_squared
+        out[x + 8 * 288] += at.dx * at.dx - at.dy * at.dy
+        out[x + 9 * 288] += at.dx * at.dy
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _add_colour(
+    corners: Samples, lightness: Samples, pitch: Size, count: Size, out: cython.restrict[Floats]
+) -> cython.void:
+    x: Size
+    for x in range(count):
+        at: Shape = _shape(corners + x, pitch)
+        grey: Shape = _shape(lightness + x, pitch)
+        out[x] += sqrtf(at.dx * at.dx + at.dy * at.dy)
+        out[x + 288] += fabsf(at.bowl)
+        out[x + 2 * 288] += at.dx * grey.dx + at.dy * grey.dy
+        out[x + 3 * 288] += at.bowl * _twice_positive(grey.bowl)
+        out[x + 4 * 288] += at.bowl * _twice_positive(-grey.bowl)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _twice_positive(value: cython.float) -> cython.float:
+    """2 * max(value, 0), with no branch."""
+    return value + fabsf(value)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _sum_across(line: Floats, cell: Size, count: Size, out: cython.restrict[Floats]) -> cython.void:
+    x: Size
+    if cell == 4:
+        for x in range(count):
+            out[x] = (line[4 * x] + line[4 * x + 1]) + (line[4 * x + 2] + line[4 * x + 3])
+    elif cell == 2:
+        for x in range(count):
+            out[x] = line[2 * x] + line[2 * x + 1]
+    else:
+        for x in range(count):
+            out[x] = line[x]

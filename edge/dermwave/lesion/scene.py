@@ -1,0 +1,49 @@
+"""A frame as the `lesion` features and the quality checks see it.
+
+Colours are logarithms, so a change of exposure or white balance only adds a constant. Most work is
+done on a grid of cells of 8x8 pixels.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dermwave import pixels
+from dermwave.lesion.maps import Map, among_neighbours
+from dermwave.lesion.outline import Outline, find_outline
+from dermwave.photo import Frame
+
+CELL = 8
+LOG_UNIT = 2048
+"""The integer that stands for 1.0 in the pyramid."""
+BLACK_LEVEL = 32
+"""Added to a pixel before its logarithm is taken, or noise would swamp the dark parts."""
+
+_LOGARITHMS = np.rint(LOG_UNIT * np.log((np.arange(4 * 255 + 1) / 4 + BLACK_LEVEL) / 128)).astype(np.int16)
+
+
+@dataclass(frozen=True)
+class Scene:
+    pyramid: tuple[NDArray[np.int16], ...]
+    """Lightness, redness and yellowness at a half, a quarter and an eighth of the frame's size."""
+    colours: Map
+    """The last of those, as natural logarithms."""
+    outline: Outline
+
+
+@lru_cache(maxsize=4)
+def survey(frame: Frame) -> Scene:
+    """Cached, as the quality checks and every wavelet of a study ask for the same frame."""
+    half = pixels.log_colours(frame.rgb, _LOGARITHMS)
+    quarter = pixels.halve(half)
+    eighth = pixels.halve(quarter)
+    colours = eighth * np.float32(1 / LOG_UNIT)
+    shaved = pixels.halve(_without_hairs(quarter[0])[None])[0] * np.float32(1 / LOG_UNIT)
+    return Scene((half, quarter, eighth), colours, find_outline(shaved, colours[1], colours[2]))
+
+
+def _without_hairs(lightness: NDArray[np.int16]) -> NDArray[np.int16]:
+    """A morphological closing, which removes dark lines under 12 pixels wide: hairs and rulers' marks."""
+    return among_neighbours(np.minimum, among_neighbours(np.maximum, lightness))

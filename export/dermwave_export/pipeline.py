@@ -1,0 +1,121 @@
+"""Exports a fitted pipeline, and only if onnxruntime agrees with scikit-learn."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline, make_pipeline
+
+from dermwave.errors import DermwaveError, ModelError
+from dermwave.features import FeatureSet, find_feature_set
+from dermwave.files import write_atomically
+from dermwave.metadata import Metadata
+from dermwave.model import Model
+from dermwave.photo import read_frame
+from dermwave.synthetic import draw_lesion
+from dermwave.wavelets import FilterBank
+from dermwave_export import graph
+from dermwave_export.card import BASIC_CARD
+from dermwave_train.calibration import Sigmoid
+from dermwave_train.data.formats import match_label
+from dermwave_train.metrics import Floats
+
+TOLERANCE = 1e-4
+_ROWS_AT_ONCE = 1024
+
+
+def export(
+    pipeline: BaseEstimator,
+    path: str | os.PathLike[str],
+    *,
+    feature_set: str | FeatureSet,
+    bank: FilterBank,
+    threshold: float,
+    rows: ArrayLike | None = None,
+    sigmoid: Sigmoid = Sigmoid(),  # noqa: B008 (immutable)
+    card: Mapping[str, Any] | None = None,
+    training_hashes: Iterable[str] = (),
+) -> float:
+    """Writes a model file, and returns the largest difference between its scores and the pipeline's.
+
+    The pipeline was fitted to rows from `extract_features`, with the labels 1 and 0, True and False,
+    or "melanoma" and "nevus". The score is its probability of melanoma or, if it has none, `sigmoid`
+    of its decision value. The two are compared on `rows`, which should be the training rows.
+    Without them, they are compared on the support vectors and on rows like the training rows.
+    Raises DermwaveError, and writes nothing, if they differ by more than 1e-4.
+
+    >>> export(my_pipeline.fit(rows, labels), "mine.onnx", feature_set="lesion", bank=bank, threshold=0.2)
+    """
+    features = find_feature_set(feature_set) if isinstance(feature_set, str) else feature_set
+    metadata = Metadata(features, bank, threshold, {**BASIC_CARD, **(card or {})}, " ".join(sorted(training_hashes)))
+    pipeline = getattr(pipeline, "best_estimator_", pipeline)
+    if not isinstance(pipeline, Pipeline):
+        pipeline = make_pipeline(pipeline)
+    melanoma_column = _melanoma_column(pipeline, features)
+    file = graph.to_file(graph.convert(pipeline, len(features.names), melanoma_column, sigmoid), metadata)
+
+    rows = np.vstack(list(_likely_rows(pipeline, metadata))) if rows is None else np.asarray(rows, np.float64)
+    if hasattr(pipeline, "predict_proba"):
+        expected = pipeline.predict_proba(rows)[:, melanoma_column]
+    else:
+        expected = sigmoid(pipeline.decision_function(rows) * (1 if melanoma_column else -1))
+    try:
+        model = Model(file)
+    except ModelError as error:
+        raise DermwaveError(f"onnxruntime cannot run the converted pipeline: {error.__cause__}") from error
+    scores = np.concatenate([model.score(rows[i : i + _ROWS_AT_ONCE]) for i in range(0, len(rows), _ROWS_AT_ONCE)])
+    return write_if_faithful(Path(path), file, scores, expected)
+
+
+def write_if_faithful(path: Path, file: bytes, scores: Floats, expected: Floats) -> float:
+    difference = float(np.abs(scores - expected).max())
+    if not difference <= TOLERANCE:
+        raise DermwaveError(
+            f"nothing written: onnxruntime's scores differ from scikit-learn's by {difference:.2g}, more than "
+            f"{TOLERANCE}. Put the scaler first, as in Pipeline(scaler, CalibratedClassifierCV(SVC, ensemble=False))"
+        )
+    write_atomically(path, file)
+    return difference
+
+
+def _melanoma_column(pipeline: Pipeline, features: FeatureSet) -> int:
+    if not hasattr(pipeline, "classes_"):
+        raise DermwaveError("the pipeline must be fitted, and end in a classifier")
+    if pipeline.n_features_in_ != len(features.names):
+        raise DermwaveError(
+            f"the pipeline takes {pipeline.n_features_in_} features, but {features.name!r} has {len(features.names)}"
+        )
+    classes = [str(label) for label in pipeline.classes_]
+    is_melanoma = [match_label(label) == "melanoma" for label in classes]
+    if sorted(is_melanoma) != [False, True] or classes == ["1", "2"]:
+        raise DermwaveError(f"cannot tell which of the classes {classes} is melanoma; fit with 1 for it, 0 for nevus")
+    return is_melanoma.index(True)
+
+
+def _likely_rows(pipeline: Pipeline, metadata: Metadata) -> Iterator[Floats]:
+    """Far from its training rows an SVM is constant, and any export would seem right."""
+    frames = (read_frame(draw_lesion(seed, irregularity=seed / 8)) for seed in range(8))
+    yield np.array([metadata.feature_set.extract(frame, metadata.bank) for frame in frames])
+    scaling = pipeline[:-1]
+    for part in _parts(pipeline):
+        if hasattr(part, "support_vectors_") and (not len(scaling) or hasattr(scaling, "inverse_transform")):
+            rows = scaling.inverse_transform(part.support_vectors_) if len(scaling) else part.support_vectors_
+        elif getattr(part, "mean_", None) is not None and getattr(part, "scale_", None) is not None:
+            rows = np.random.default_rng(0).normal(part.mean_, part.scale_ / 2, (200, len(part.mean_)))
+        else:
+            continue
+        if rows.shape[1] == pipeline.n_features_in_:
+            yield rows
+
+
+def _parts(estimator: Any) -> Iterator[Any]:
+    """The estimator and the fitted ones inside it."""
+    yield estimator
+    for _, step in getattr(estimator, "steps", ()):
+        yield from _parts(step)
+    for calibrated in getattr(estimator, "calibrated_classifiers_", ()):
+        yield from _parts(calibrated.estimator)

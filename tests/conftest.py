@@ -1,0 +1,65 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from dermwave import Model
+from dermwave.cli import main
+from dermwave.synthetic import draw_lesion
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real data sets, each with a labels.csv."""
+    folder = Path(os.environ.get("DERMWAVE_DATA") or "none")
+    if not list(folder.glob("*/labels.csv")):
+        pytest.skip("needs real dermoscopy photos: set DATA or DERMWAVE_DATA to the folder of data sets")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def real_photos(real_data):
+    """Six from each data set, spread over it."""
+    sets = [sorted(table.parent.glob("images/*.jpg")) for table in sorted(real_data.glob("*/labels.csv"))]
+    return [photo for photos in sets for photo in photos[:: len(photos) // 6][:6]]
+
+
+@pytest.fixture(scope="session")
+def model():
+    return Model.load()
+
+
+@pytest.fixture(scope="session")
+def mole():
+    return draw_lesion(1, irregularity=0.6)
+
+
+@pytest.fixture
+def dermwave(capsys):
+    """Runs the command line, and returns its exit status, standard output and standard error."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def clinic(tmp_path_factory):
+    """A synthetic data set: 40 lesions, half of them melanomas, and a second photo of every fourth."""
+    folder = tmp_path_factory.mktemp("data") / "clinic"
+    (folder / "images").mkdir(parents=True)
+    lines = ["image,label,lesion_id,patient_id"]
+    for lesion in range(40):
+        label = "melanoma" if lesion % 2 else "nevus"
+        photo = draw_lesion(100 + lesion, irregularity=0.35 * (lesion % 2) + 0.12 * (lesion % 5))
+        for view, image in enumerate([photo, photo.rotate(180)][: 2 if lesion % 8 < 2 else 1]):
+            image.save(folder / f"images/secret_name_{lesion}_{view}.jpg", quality=90)
+            lines.append(f"images/secret_name_{lesion}_{view}.jpg,{label},L{lesion},secret_patient_{lesion}")
+    (folder / "labels.csv").write_text("\n".join(lines))
+    return folder

@@ -1,0 +1,35 @@
+"""`dermwave evaluate`"""
+
+import argparse
+import json
+from pathlib import Path
+
+from dermwave.cli import tell
+from dermwave.model import Model
+from dermwave_train.cli import add_data, add_jobs, read_data, tell_notes
+from dermwave_train.evaluation import evaluate, unseen_by
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data(parser)
+    parser.add_argument("--model", metavar="FILE", help="default: the built-in model")
+    parser.add_argument("-o", "--output", metavar="DIR", type=Path, help="write the plots and each photo's score here")
+    parser.add_argument("--format", choices=["table", "json"], default="table")
+    add_jobs(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    model = Model.load(arguments.model)
+    everything = read_data(arguments)
+    dataset = unseen_by(model, everything)
+    tell_notes(dataset, since=everything)
+    evaluation = evaluate(model, dataset, arguments.jobs)
+    for warning in evaluation.warnings:
+        tell(warning)
+    print(json.dumps(evaluation.as_json(), indent=2) if arguments.format == "json" else evaluation.as_table())
+    if arguments.output:
+        evaluation.save(arguments.output, f"Evaluation of {Path(arguments.model or 'the built-in model').name}")
+        tell(f"wrote {arguments.output / 'report.html'}")
+    else:
+        tell("add -o DIR for ROC and calibration plots")
+    return 0

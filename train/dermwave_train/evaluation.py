@@ -1,0 +1,140 @@
+"""How well scores and verdicts tell melanomas from nevi, as figures and as a report."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dermwave.batch import predict_all
+from dermwave.errors import DermwaveError
+from dermwave.files import write_atomically
+from dermwave.model import Model, Prediction
+from dermwave.text import printable
+from dermwave_train import reports
+from dermwave_train.data import DataSet
+from dermwave_train.data.shortcuts import shortcut_warnings
+from dermwave_train.metrics import Estimate, Flags, Floats, screening_figures
+from dermwave_train.reports import charts
+from dermwave_train.stored import write_csv
+from dermwave_train.workbench import progress
+
+ALL_SOURCES = "all photos"
+FIGURE_TITLES = {
+    "auc": "AUC",
+    "average_precision": "Average precision",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "PPV",
+    "npv": "NPV",
+    "f1": "F1",
+    "mcc": "MCC",
+    "accuracy": "Accuracy",
+}
+
+
+def unseen_by(model: Model, dataset: DataSet) -> DataSet:
+    """Leaves out the photos that the model was fitted to, and the others of their lesions."""
+    known = set(model.metadata.training_hashes.split())
+    seen = {sample.group for sample in dataset.samples if sample.fingerprints & known}
+    reason = "the model was trained on this photo, its lesion or its patient"
+    unseen = dataset.without({i: reason for i, sample in enumerate(dataset.samples) if sample.group in seen})
+    if seen and not len(unseen):
+        raise DermwaveError(f"the model was trained on all {len(dataset)} of these photos; use others")
+    return unseen
+
+
+def evaluate(model: Model, dataset: DataSet, jobs: int | None = None) -> "Evaluation":
+    if not len(dataset):
+        raise DermwaveError("found no labelled photos")
+    predictions = []
+    with progress("judging", len(dataset)) as bar:
+        for prediction in predict_all(model.predict, [sample.path for sample in dataset.samples], jobs):
+            predictions.append(prediction)
+            bar.update()
+    return Evaluation(dataset, predictions, model.threshold)
+
+
+@dataclass
+class Evaluation:
+    dataset: DataSet
+    predictions: list[Prediction]
+    threshold: float
+
+    @cached_property
+    def scores(self) -> Floats:
+        """NaN for a photo that was not judged."""
+        return np.array([prediction.score for prediction in self.predictions], np.float64)
+
+    @cached_property
+    def parts(self) -> dict[str, Flags]:
+        """The judged melanomas and nevi: all of them, and each source's if there are several."""
+        counted = ~np.isnan(self.scores) & [sample.label != "other" for sample in self.dataset.samples]
+        sources = self.dataset.sources
+        names = dict.fromkeys(sources[counted].tolist())
+        by_source = {name: counted & (sources == name) for name in names} if len(names) > 1 else {}
+        return {ALL_SOURCES: counted, **by_source} if names else {}
+
+    @cached_property
+    def figures(self) -> dict[str, dict[str, Estimate]]:
+        flagged = np.array([prediction.verdict == "suspicious" for prediction in self.predictions])
+        columns = (self.dataset.is_melanoma, self.scores, flagged, self.dataset.groups)
+        return {name: screening_figures(*(column[part] for column in columns)) for name, part in self.parts.items()}
+
+    @cached_property
+    def verdicts(self) -> dict[str, Counter[str]]:
+        """For each class, how many photos got each verdict."""
+        pairs = list(zip(self.dataset.samples, self.predictions, strict=True))
+        labels = (label for label, count in self.dataset.counts.items() if count)
+        return {label: Counter(p.verdict for sample, p in pairs if sample.label == label) for label in labels}
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return shortcut_warnings(self.dataset)
+
+    def class_counts(self, part: str) -> str:
+        is_melanoma = self.dataset.is_melanoma[self.parts[part]]
+        return f"{is_melanoma.sum()} / {(~is_melanoma).sum()}"
+
+    def as_json(self) -> dict[str, Any]:
+        figures = {
+            part: {name: None if np.isnan(estimate).any() else estimate._asdict() for name, estimate in row.items()}
+            for part, row in self.figures.items()
+        }
+        return {"threshold": self.threshold, "figures": figures, "verdicts": self.verdicts, "warnings": self.warnings, "notes": self.dataset.notes}
+
+    def as_table(self) -> str:
+        rows = [["", *map(printable, self.parts)], ["Melanomas / nevi", *map(self.class_counts, self.parts)]]
+        rows += [[title, *(str(row[name]) for row in self.figures.values())] for name, title in FIGURE_TITLES.items()]
+        verdicts = ("suspicious", "not_suspicious", "unusable", "error")
+        rows += [[], [f"At {self.threshold:.3f}", *self.verdicts]]
+        rows += [[verdict, *(str(counts[verdict]) for counts in self.verdicts.values())] for verdict in verdicts]
+        return "\n".join("".join(f"{cell:<23} " for cell in row).rstrip() for row in rows)
+
+    def save(self, folder: Path, title: str, **more: object) -> None:
+        """Writes `scores.csv` and `report.html`."""
+        rows = [
+            {"image": p.image, "source": s.source, "group": s.group, "label": s.label, "verdict": p.verdict, "score": p.score, "reason": p.reason}
+            for s, p in zip(self.dataset.samples, self.predictions, strict=True)
+        ]
+        write_csv(folder / "scores.csv", rows)
+        is_melanoma = self.dataset.is_melanoma
+        series = {
+            name: (is_melanoma[part], self.scores[part])
+            for name, part in self.parts.items()
+            if 0 < is_melanoma[part].sum() < part.sum()
+        }
+        page = reports.render(
+            "evaluation.html",
+            title=title,
+            evaluation=self,
+            dataset=self.dataset,
+            remarks=self.warnings,
+            titles=FIGURE_TITLES,
+            charts=[charts.roc(series, self.threshold), charts.calibration(series)] if series else [],
+            reasons=Counter(p.reason for p in self.predictions if p.reason).most_common(),
+            **more,
+        )
+        write_atomically(folder / "report.html", page)

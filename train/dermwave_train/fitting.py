@@ -1,0 +1,120 @@
+"""Fits a scaler and an SVM, and chooses their settings, calibration and threshold inside folds."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+
+from dermwave.features import FeatureSet
+from dermwave.photo import Frame
+from dermwave_train import augment, svm
+from dermwave_train.calibration import Sigmoid
+from dermwave_train.folds import MIN_GROUPS, assign_folds, subsample
+from dermwave_train.metrics import Flags, Floats, Ints, threshold_for
+from dermwave_train.steady import SteadyScaler
+from dermwave_train.svm import Setting
+
+SENSITIVITY = 0.95
+_INNER_FOLDS = 4
+_TRIALS = 10
+_TUNING_PHOTOS = 5000
+
+Alteration: TypeAlias = Callable[[Frame, np.random.Generator], Frame]
+
+# For the lesion features: the altered copies that teach the scaler, and how strongly each mutes.
+_MUTING: dict[Alteration, float] = {augment.another_moment: 30.0, augment.another_camera: 0.5}
+_EMPHASIS = {"^(lesion_mean|shape|skin_colour):": 2.0, "_2$": 1.3, "_4$": 0.8}
+_AXES = 80
+
+
+def alterations(feature_set: FeatureSet) -> list[Alteration]:
+    return list(_MUTING) if feature_set.name == "lesion" else []
+
+
+@dataclass(frozen=True)
+class Examples:
+    views: NDArray[np.float32]
+    """`views[0]` has a row of features for each photo, and the others for its altered copies."""
+    is_melanoma: Flags
+    groups: Ints
+    sources: NDArray[np.str_]
+
+    def __getitem__(self, chosen: Flags) -> "Examples":
+        return Examples(self.views[:, chosen], self.is_melanoma[chosen], self.groups[chosen], self.sources[chosen])
+
+    @property
+    def rows(self) -> Floats:
+        return self.views[0].astype(np.float64)
+
+    @property
+    def weights(self) -> Floats:
+        """Both classes weigh the same in each source, so that knowing the clinic says nothing.
+
+        A lesion that was photographed many times counts for more than one, but not for as many.
+        """
+        weights: Floats = np.bincount(self.groups)[self.groups] ** -0.5
+        for source in np.unique(self.sources):
+            classes = [(self.sources == source) & (self.is_melanoma == label) for label in (False, True)]
+            totals = [weights[members].sum() for members in classes]
+            if min(totals) > 0:
+                for members, total in zip(classes, totals, strict=True):
+                    weights[members] *= sum(totals) / 2 / total
+        return weights / weights.mean()
+
+    def sources_to_leave_out(self) -> list[str]:
+        """Those with enough lesions of both classes in them, and in the rest."""
+
+        def has_enough(part: Flags) -> bool:
+            return all(len(set(self.groups[part & (self.is_melanoma == c)])) >= MIN_GROUPS for c in (False, True))
+
+        names = dict.fromkeys(self.sources.tolist())
+        return [name for name in names if has_enough(self.sources == name) and has_enough(self.apart_from(self.sources == name))]
+
+    def apart_from(self, held_out: Flags) -> Flags:
+        """The photos that share no lesion or patient with these."""
+        return ~np.isin(self.groups, self.groups[held_out])
+
+
+@dataclass(frozen=True)
+class Choice:
+    setting: Setting
+    sigmoid: Sigmoid
+    threshold: float
+
+
+def fit(feature_set: FeatureSet, examples: Examples, setting: Setting) -> Pipeline:
+    scaler = _fit_scaler(feature_set, examples)
+    scaled = scaler.transform(examples.rows)
+    classifier = setting.classifier(scaled.shape[1]).fit(scaled, examples.is_melanoma, examples.weights)
+    return Pipeline([("scaler", scaler), ("svm", classifier)])
+
+
+def choose(feature_set: FeatureSet, examples: Examples, kernel: str, seed: int) -> Choice:
+    """Sees nothing but these examples, and scores each only by an SVM that was fitted without it."""
+    examples = examples[subsample(examples.is_melanoma, examples.groups, _TUNING_PHOTOS, seed)]
+
+    def split(held_out: Flags) -> svm.Split:
+        training = examples[~held_out]
+        return svm.Split(_fit_scaler(feature_set, training).transform(examples.rows), held_out, training.weights)
+
+    folds = assign_folds(examples.is_melanoma, examples.groups, _INNER_FOLDS, seed)
+    splits = [split(folds == fold) for fold in range(_INNER_FOLDS)]
+    best = svm.best(svm.tune(splits, examples.is_melanoma, kernel, _TRIALS, seed))
+    sigmoid = Sigmoid.fit(best.decisions, examples.is_melanoma)
+    cut = threshold_for(SENSITIVITY, best.decisions[examples.is_melanoma])
+    return Choice(best.setting, sigmoid, float(sigmoid(np.array(cut)).clip(1e-6, 1 - 1e-6)))
+
+
+def _fit_scaler(feature_set: FeatureSet, examples: Examples) -> Any:
+    if not alterations(feature_set):
+        return StandardScaler().fit(examples.rows)
+    emphasis = np.ones(len(feature_set.names))
+    for pattern, weight in _EMPHASIS.items():
+        emphasis[[bool(re.search(pattern, name)) for name in feature_set.names]] *= weight
+    scaler = SteadyScaler(emphasis, tuple(_MUTING.values()), _AXES)
+    return scaler.fit(examples.rows, examples.is_melanoma, examples.views[1:], examples.weights)
