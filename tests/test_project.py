@@ -45,7 +45,17 @@ def test_with_no_network_predicting_is_silent_opens_no_socket_and_stores_nothing
     home.mkdir()
     # The variable is left out on purpose: the package must set it. Nothing can leave the namespace.
     done = subprocess.run(
-        [*offline, "strace", "-fo", "calls", "-e", "socket,connect", Path(sys.executable).with_name("dermwave"), "predict", "mole.jpg"],
+        [
+            *offline,
+            "strace",
+            "-fo",
+            "calls",
+            "-e",
+            "socket,connect",
+            Path(sys.executable).with_name("dermwave"),
+            "predict",
+            "mole.jpg",
+        ],
         cwd=tmp_path,
         env={"PATH": os.environ["PATH"], "HOME": str(home), "TMPDIR": str(home)},
         capture_output=True,

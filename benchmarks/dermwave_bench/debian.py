@@ -15,7 +15,9 @@ _MIRROR_VARIABLE = "DERMWAVE_DEBIAN_MIRROR"
 
 def unpacked(suite: str, architecture: str, packages: Sequence[str]) -> Path:
     """A cached folder that holds these packages and all that they depend on."""
-    root = cache_folder() / f"{suite}-{architecture}-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
+    root = (
+        cache_folder() / f"{suite}-{architecture}-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
+    )
     if root.exists():
         return root
     apt = require("apt-get", "apt, or use a Debian or Ubuntu host")
@@ -56,4 +58,6 @@ def _mirror(apt: str) -> str:
     for line in known.splitlines():
         if line.endswith("/debian/ main") and "raspberrypi" not in line:
             return line.split()[0]
-    raise MissingToolError(f"this host's apt knows no Debian mirror; set {_MIRROR_VARIABLE} to the address of one")
+    raise MissingToolError(
+        f"this host's apt knows no Debian mirror; set {_MIRROR_VARIABLE} to the address of one"
+    )

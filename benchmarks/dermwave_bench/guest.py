@@ -17,7 +17,10 @@ from dermwave_bench.tools import MissingToolError, building, cache_folder, requi
 CPUS = {
     "cortex-a53": ("0xd03", "fp asimd evtstrm crc32 cpuid"),
     "cortex-a72": ("0xd08", "fp asimd evtstrm crc32 cpuid"),
-    "cortex-a76": ("0xd0b", "fp asimd evtstrm aes pmull sha1 sha2 crc32 atomics fphp asimdhp cpuid asimdrdm asimddp"),
+    "cortex-a76": (
+        "0xd0b",
+        "fp asimd evtstrm aes pmull sha1 sha2 crc32 atomics fphp asimdhp cpuid asimdrdm asimddp",
+    ),
 }
 # Pinned, so that instruction counts change only when dermwave does.
 EDGE_PACKAGES = ("numpy==2.4.6", "pillow==13.0.0", "onnxruntime==1.32.0", "tqdm==4.70.2")
@@ -39,7 +42,11 @@ def site(requirements: Sequence[str | Path], dependencies: bool = True) -> Path:
     if not folder.exists():
         tell(f"installing {', '.join(Path(item).name for item in requirements)} for arm64")
         with building(folder) as partial:
-            options = ["--only-binary=:all:", "--python-version=3.11", *(f"--platform={name}" for name in _PLATFORMS)]
+            options = [
+                "--only-binary=:all:",
+                "--python-version=3.11",
+                *(f"--platform={name}" for name in _PLATFORMS),
+            ]
             options += [] if dependencies else ["--no-deps"]
             run([sys.executable, "-m", "pip", "install", "--target", partial, *options, *requirements])
     return folder
@@ -52,7 +59,12 @@ def emulator(architecture: str = "aarch64") -> list[str]:
     root = debian.unpacked("bookworm", _HOSTS[platform.machine()], ("qemu-user",))
     folders = [root / parent / f"{platform.machine()}-linux-gnu" for parent in ("lib", "usr/lib")]
     loader = next(folders[0].glob("ld-linux-*"))
-    return [str(loader), "--library-path", ":".join(map(str, folders)), str(root / f"usr/bin/qemu-{architecture}")]
+    return [
+        str(loader),
+        "--library-path",
+        ":".join(map(str, folders)),
+        str(root / f"usr/bin/qemu-{architecture}"),
+    ]
 
 
 @dataclass(frozen=True)

@@ -56,9 +56,13 @@ class _Builder:
         x = self._node("HardSwish", self._conv("image", "conv_stem", "bn1", stride=2))
         for stage, (blocks, stride, activation) in enumerate(_STAGES):
             for block in range(blocks):
-                x = self._block(x, f"blocks.{stage}.{block}.", 1 if block else stride, activation, residual=block > 0)
+                x = self._block(
+                    x, f"blocks.{stage}.{block}.", 1 if block else stride, activation, residual=block > 0
+                )
         x = self._node("HardSwish", self._conv(x, "blocks.5.0.conv", "blocks.5.0.bn1"))
-        x = self._node("Flatten", self._node("HardSwish", self._conv(self._node("GlobalAveragePool", x), "conv_head")))
+        x = self._node(
+            "Flatten", self._node("HardSwish", self._conv(self._node("GlobalAveragePool", x), "conv_head"))
+        )
         image = helper.make_tensor_value_info("image", onnx.TensorProto.FLOAT, [1, 3, SIDE, SIDE])
         embedding = helper.make_tensor_value_info(x, onnx.TensorProto.FLOAT, [1, 1024])
         graph = helper.make_graph(self._nodes, "mobilenetv3_small", [image], [embedding], self._constants)
@@ -71,7 +75,9 @@ class _Builder:
         x = self._node(activation, self._conv(x, f"{name}conv_dw", next(norms), stride))
         if f"{name}se.conv_reduce.weight" in self._weights:
             gate = self._node("Relu", self._conv(self._node("GlobalAveragePool", x), f"{name}se.conv_reduce"))
-            x = self._node("Mul", x, self._node("HardSigmoid", self._conv(gate, f"{name}se.conv_expand"), alpha=1 / 6))
+            x = self._node(
+                "Mul", x, self._node("HardSigmoid", self._conv(gate, f"{name}se.conv_expand"), alpha=1 / 6)
+            )
         x = self._conv(x, f"{name}conv_pwl" if expands else f"{name}conv_pw", next(norms))
         return self._node("Add", x, start) if residual else x
 
@@ -79,14 +85,27 @@ class _Builder:
         """With its batch normalisation folded in."""
         weight = self._weights[f"{name}.weight"]
         if norm:
-            gain, shift, mean, variance = (self._weights[f"{norm}.{p}"] for p in ("weight", "bias", "running_mean", "running_var"))
+            gain, shift, mean, variance = (
+                self._weights[f"{norm}.{p}"] for p in ("weight", "bias", "running_mean", "running_var")
+            )
             scale = gain / np.sqrt(variance + 1e-5)
             weight, bias = weight * scale[:, None, None, None], shift - mean * scale
         else:
             bias = self._weights[f"{name}.bias"]
-        self._constants += [numpy_helper.from_array(weight, f"{name}.w"), numpy_helper.from_array(bias, f"{name}.b")]
+        self._constants += [
+            numpy_helper.from_array(weight, f"{name}.w"),
+            numpy_helper.from_array(bias, f"{name}.b"),
+        ]
         group = len(weight) if name.endswith("_dw") else 1
-        return self._node("Conv", x, f"{name}.w", f"{name}.b", strides=[stride] * 2, pads=[weight.shape[2] // 2] * 4, group=group)
+        return self._node(
+            "Conv",
+            x,
+            f"{name}.w",
+            f"{name}.b",
+            strides=[stride] * 2,
+            pads=[weight.shape[2] // 2] * 4,
+            group=group,
+        )
 
     def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         output = f"{operator}_{len(self._nodes)}"
@@ -97,7 +116,9 @@ class _Builder:
 class _Examples(quantization.CalibrationDataReader):
     def __init__(self) -> None:
         photos = (draw_lesion(seed, seed / 15) for seed in range(16))
-        self._inputs: Iterator[dict[str, Any]] = ({"image": network_input(photo, (SIDE, SIDE))} for photo in photos)
+        self._inputs: Iterator[dict[str, Any]] = (
+            {"image": network_input(photo, (SIDE, SIDE))} for photo in photos
+        )
 
     def get_next(self) -> dict[str, Any] | None:
         return next(self._inputs, None)

@@ -44,7 +44,10 @@ def wheel(architecture: str) -> Path:
                 copy = Path(clean, path.relative_to(source))
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, copy)
-            run([sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", partial, clean], env=environment)
+            run(
+                [sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", partial, clean],
+                env=environment,
+            )
     return next(folder.glob("*.whl"))
 
 

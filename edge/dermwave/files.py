@@ -13,11 +13,11 @@ _PHOTO_SUFFIXES = frozenset(
 )
 _SIGNATURES = (JPEG_SIGNATURE, b"\x89PNG", b"II*\0", b"MM\0*", b"GIF8")
 # Narrow on purpose: a user's "arm_lesion.jpg" is a photo, and skipping it could miss a melanoma.
-_MASK_NAME = r"(?i).*_(segmentation|superpixels|mask|attribute_\w+)\.png|IMD\d+_(lesion|R\d+_Label\w*)\.\w+"
+_MASK_NAME = r"(?i).*(_segmentation|_superpixels|_mask|_attribute_\w+|\.explained)\.png|IMD\d+_(lesion|R\d+_Label\w*)\.\w+"
 
 
 def photos_in(folder: Path) -> Iterator[Path]:
-    """The photos in a folder and below it, by name. Hidden files and data sets' masks are left out."""
+    """The photos in a folder and below it, by name. Hidden files, masks and explanations are left out."""
     return (path for path in files_in(folder) if is_photo(path))
 
 

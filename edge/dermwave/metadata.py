@@ -8,6 +8,7 @@ from typing import Any
 
 from dermwave.errors import DermwaveError, ModelError
 from dermwave.features import FeatureSet, find_feature_set
+from dermwave.reference import Reference
 from dermwave.wavelets import FilterBank
 
 FORMAT_VERSION = 1
@@ -26,6 +27,7 @@ class Metadata:
     card: dict[str, Any]
     training_hashes: str = ""
     """Space-separated fingerprints of the photos that the model has seen."""
+    reference: Reference | None = None
 
     def __post_init__(self) -> None:
         if not 0 < self.threshold < 1:
@@ -41,6 +43,7 @@ class Metadata:
             "threshold": repr(float(self.threshold)),
             "card": json.dumps(self.card),
             "training_hashes": self.training_hashes,
+            "reference": json.dumps(self.reference and self.reference.to_dict()),
             "checksum": _UNSEALED.decode(),
         }
         return {_PREFIX + key: value for key, value in properties.items()}
@@ -59,12 +62,14 @@ class Metadata:
             stamp = ours["checksum"].encode()
             if _checksum(file, stamp) != stamp:
                 raise ValueError("its checksum is wrong")
+            reference = json.loads(ours["reference"])
             return cls(
                 find_feature_set(ours["feature_set"], int(ours["feature_set_version"])),
                 FilterBank.from_dict(json.loads(ours["filter_bank"])),
                 float(ours["threshold"]),
                 json.loads(ours["card"]),
                 ours["training_hashes"],
+                reference and Reference.from_dict(reference),
             )
         except (KeyError, TypeError, ValueError) as error:
             raise ModelError(f"damaged or altered ({error}); copy or export it again") from error

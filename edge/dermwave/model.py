@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dermwave.errors import DermwaveError, ModelError, PhotoError, UnusablePhotoError
 from dermwave.metadata import INPUT_NAME, OUTPUT_NAME, Metadata
-from dermwave.photo import Photo, read_frame
+from dermwave.photo import Frame, Photo, read_frame
 from dermwave.quality import check_frame
 
 BUILT_IN_MODEL = Path(__file__).with_name("builtin.onnx")
@@ -29,6 +29,10 @@ class Prediction:
     """From 0 to 1, higher for melanoma. It is not a patient's risk."""
     reason: str | None = None
     """Why there is no score."""
+
+    @classmethod
+    def of_score(cls, image: str | None, score: float, threshold: float) -> "Prediction":
+        return cls(image, "not_suspicious" if score < threshold else "suspicious", score)
 
 
 class Model:
@@ -71,16 +75,21 @@ class Model:
         """Judges a path, a PIL image or an RGB uint8 array. A bad photo is a verdict, not an exception."""
         name = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
         try:
-            frame = read_frame(photo)
-            check_frame(frame)
-            score = float(self.score([self.metadata.feature_set.extract(frame, self.metadata.bank)])[0])
+            return Prediction.of_score(name, self._judge(read_frame(photo)), self.threshold)
         except PhotoError as error:
             return Prediction(name, "error", reason=str(error))
         except UnusablePhotoError as error:
             return Prediction(name, "unusable", reason=str(error))
-        if not 0 <= score <= 1:
-            return Prediction(name, "unusable", reason="the model has no score for it; take the photo again")
-        return Prediction(name, "suspicious" if score >= self.threshold else "not_suspicious", score)
+
+    def _judge(self, frame: Frame) -> float:
+        check_frame(frame)
+        row, reference = self.metadata.feature_set.extract(frame, self.metadata.bank), self.metadata.reference
+        score = float(self.score(row[None])[0])
+        if (reference and not reference.is_familiar(row)) or not 0 <= score <= 1:
+            raise UnusablePhotoError(
+                "unlike the photos that the model was trained on; show the lesion to a doctor"
+            )
+        return score
 
     def score(self, rows: ArrayLike) -> NDArray[np.float64]:
         """One score for each row of features."""

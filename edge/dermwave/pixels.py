@@ -270,7 +270,7 @@ def halve(planes: cython.const[cython.short][:, :, ::1]):
     result = np.empty((planes.shape[0], height // 2, width // 2), np.int16)
     halves: cython.short[:, :, ::1] = result
     padded: cython.short[::1] = np.empty(width + 2, np.int16)
-    line: Samples = cython.address(padded[1])
+    line: Samples = cython.address(padded[0])
     i: Size
     x: Size
     y: Size
@@ -281,12 +281,12 @@ def halve(planes: cython.const[cython.short][:, :, ::1]):
                 above = upper - width if y else upper
                 below = upper + 2 * width if 2 * y + 2 < height else upper + width
                 for x in range(width):
-                    line[x] = _weigh(above[x], upper[x], upper[x + width], below[x])
-                line[-1] = line[0]
-                line[width] = line[width - 1]
+                    line[x + 1] = _weigh(above[x], upper[x], upper[x + width], below[x])
+                line[0] = line[1]
+                line[width + 1] = line[width]
                 out: Samples = cython.address(halves[i, y, 0])
                 for x in range(width // 2):
-                    out[x] = _weigh(line[2 * x - 1], line[2 * x], line[2 * x + 1], line[2 * x + 2])
+                    out[x] = _weigh(line[2 * x], line[2 * x + 1], line[2 * x + 2], line[2 * x + 3])
     return result
 
 

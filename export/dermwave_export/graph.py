@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
-from skl2onnx import convert_sklearn
+from skl2onnx import convert_sklearn, update_registered_converter
 from skl2onnx.common.data_types import DoubleTensorType
 from skl2onnx.sklapi import CastTransformer
 from sklearn.pipeline import Pipeline
@@ -15,10 +15,35 @@ from sklearn.svm import SVC, NuSVC
 from dermwave.errors import DermwaveError
 from dermwave.metadata import INPUT_NAME, OUTPUT_NAME, Metadata, seal
 from dermwave_train.calibration import Sigmoid
+from dermwave_train.steady import SteadyScaler
 
 # The newest that onnxruntime 1.17 reads.
 _IR_VERSION = 8
 _OPSETS = {"": 15, "ai.onnx.ml": 2}
+
+SCORE_MARGIN = 2.0**-20
+"""Keeps a score's logit finite."""
+
+
+def _convert_steady_scaler(scope: object, operator: Any, container: Any) -> None:
+    scaler, name = operator.raw_operator, operator.onnx_name
+    for suffix, constant in (("mean", scaler.mean_), ("projection", scaler.projection_)):
+        container.add_initializer(
+            f"{name}_{suffix}", onnx.TensorProto.DOUBLE, constant.shape, constant.ravel()
+        )
+    container.add_node(
+        "Sub", [operator.inputs[0].full_name, f"{name}_mean"], f"{name}_centred", name=f"{name}_sub"
+    )
+    container.add_node(
+        "MatMul", [f"{name}_centred", f"{name}_projection"], operator.outputs[0].full_name, name=name
+    )
+
+
+def _shape_of_steady_scaler(operator: Any) -> None:
+    operator.outputs[0].type = DoubleTensorType([None, operator.raw_operator.axes])
+
+
+update_registered_converter(SteadyScaler, "SteadyScaler", _shape_of_steady_scaler, _convert_steady_scaler)
 
 
 def convert(pipeline: Pipeline, features: int, melanoma_column: int, sigmoid: Sigmoid) -> onnx.ModelProto:
@@ -27,9 +52,13 @@ def convert(pipeline: Pipeline, features: int, melanoma_column: int, sigmoid: Si
     # The SVM runs in float32, but the scaler cannot: it would lose a near-constant feature.
     narrowing = CastTransformer(dtype=np.float32).fit(np.zeros((1, classifier.n_features_in_)))
     has_probabilities = hasattr(classifier, "predict_proba")
-    options: dict[str, Any] = {"zipmap": False} if has_probabilities or isinstance(classifier, SVC | NuSVC) else {}
+    options: dict[str, Any] = (
+        {"zipmap": False} if has_probabilities or isinstance(classifier, SVC | NuSVC) else {}
+    )
     try:
-        with warnings.catch_warnings(action="ignore"):  # skl2onnx reads attributes that scikit-learn deprecates.
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # skl2onnx reads attributes that scikit-learn deprecates.
             model: onnx.ModelProto = convert_sklearn(
                 Pipeline([*scaling, ("to_float32", narrowing), (name, classifier)]),
                 name="dermwave",
@@ -42,7 +71,11 @@ def convert(pipeline: Pipeline, features: int, melanoma_column: int, sigmoid: Si
     model.ir_version = min(model.ir_version, _IR_VERSION)
 
     # A bare SVC has its decision value in column 0 and the negative of it in column 1.
-    column = 1 - melanoma_column if isinstance(classifier, SVC | NuSVC) and not has_probabilities else melanoma_column
+    column = (
+        1 - melanoma_column
+        if isinstance(classifier, SVC | NuSVC) and not has_probabilities
+        else melanoma_column
+    )
     score = _add(model, "Gather", model.graph.output[1].name, np.int64(column), axis=1)
     _finish(model, score if has_probabilities else _squash(model, score, sigmoid))
     return model
@@ -51,10 +84,8 @@ def convert(pipeline: Pipeline, features: int, melanoma_column: int, sigmoid: Si
 def recalibrate(model: onnx.ModelProto, sigmoid: Sigmoid) -> None:
     """Maps the logit of the model's score through another sigmoid."""
     old = model.graph.node.pop().input[0]
-    if (last := model.graph.node[-1]).op_type == "Sigmoid":
-        logit = last.input[0]
-    else:
-        logit = _add(model, "Log", _add(model, "Div", old, _add(model, "Sub", np.float32(1), old)))
+    old = _add(model, "Min", _add(model, "Max", old, np.float32(SCORE_MARGIN)), np.float32(1 - SCORE_MARGIN))
+    logit = _add(model, "Log", _add(model, "Div", old, _add(model, "Sub", np.float32(1), old)))
     _finish(model, _squash(model, logit, sigmoid))
 
 

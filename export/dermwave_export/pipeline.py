@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from dermwave.files import write_atomically
 from dermwave.metadata import Metadata
 from dermwave.model import Model
 from dermwave.photo import read_frame
+from dermwave.reference import Reference
 from dermwave.synthetic import draw_lesion
 from dermwave.wavelets import FilterBank
 from dermwave_export import graph
@@ -36,6 +38,7 @@ def export(
     bank: FilterBank,
     threshold: float,
     rows: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
     sigmoid: Sigmoid = Sigmoid(),  # noqa: B008 (immutable)
     card: Mapping[str, Any] | None = None,
     training_hashes: Iterable[str] = (),
@@ -46,19 +49,32 @@ def export(
     or "melanoma" and "nevus". The score is its probability of melanoma or, if it has none, `sigmoid`
     of its decision value. The two are compared on `rows`, which should be the training rows.
     Without them, they are compared on the support vectors and on rows like the training rows.
+    With `rows` the model also refuses photos far from all of them, and with their `labels` its
+    explanations compare a lesion with the nevi.
     Raises DermwaveError, and writes nothing, if they differ by more than 1e-4.
 
     >>> export(my_pipeline.fit(rows, labels), "mine.onnx", feature_set="lesion", bank=bank, threshold=0.2)
     """
     features = find_feature_set(feature_set) if isinstance(feature_set, str) else feature_set
-    metadata = Metadata(features, bank, threshold, {**BASIC_CARD, **(card or {})}, " ".join(sorted(training_hashes)))
+    metadata = Metadata(
+        features, bank, threshold, {**BASIC_CARD, **(card or {})}, " ".join(sorted(training_hashes))
+    )
     pipeline = getattr(pipeline, "best_estimator_", pipeline)
     if not isinstance(pipeline, Pipeline):
         pipeline = make_pipeline(pipeline)
     melanoma_column = _melanoma_column(pipeline, features)
+    if rows is None:
+        rows = np.vstack(list(_likely_rows(pipeline, metadata)))
+    else:
+        rows = np.asarray(rows, np.float64)
+        is_nevus = (
+            np.zeros(len(rows), bool)
+            if labels is None
+            else np.asarray(labels) != pipeline.classes_[melanoma_column]
+        )
+        metadata = replace(metadata, reference=Reference.of(features, rows, is_nevus))
     file = graph.to_file(graph.convert(pipeline, len(features.names), melanoma_column, sigmoid), metadata)
 
-    rows = np.vstack(list(_likely_rows(pipeline, metadata))) if rows is None else np.asarray(rows, np.float64)
     if hasattr(pipeline, "predict_proba"):
         expected = pipeline.predict_proba(rows)[:, melanoma_column]
     else:
@@ -67,7 +83,9 @@ def export(
         model = Model(file)
     except ModelError as error:
         raise DermwaveError(f"onnxruntime cannot run the converted pipeline: {error.__cause__}") from error
-    scores = np.concatenate([model.score(rows[i : i + _ROWS_AT_ONCE]) for i in range(0, len(rows), _ROWS_AT_ONCE)])
+    scores = np.concatenate(
+        [model.score(rows[i : i + _ROWS_AT_ONCE]) for i in range(0, len(rows), _ROWS_AT_ONCE)]
+    )
     return write_if_faithful(Path(path), file, scores, expected)
 
 
@@ -92,7 +110,9 @@ def _melanoma_column(pipeline: Pipeline, features: FeatureSet) -> int:
     classes = [str(label) for label in pipeline.classes_]
     is_melanoma = [match_label(label) == "melanoma" for label in classes]
     if sorted(is_melanoma) != [False, True] or classes == ["1", "2"]:
-        raise DermwaveError(f"cannot tell which of the classes {classes} is melanoma; fit with 1 for it, 0 for nevus")
+        raise DermwaveError(
+            f"cannot tell which of the classes {classes} is melanoma; fit with 1 for it, 0 for nevus"
+        )
     return is_melanoma.index(True)
 
 

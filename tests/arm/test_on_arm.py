@@ -44,7 +44,9 @@ def test_energies_equal_the_hosts_bit_for_bit(cpu, tmp_path, mole):
     banks = [filter_bank(name) for name in WAVELETS]
     np.save(tmp_path / "plane.npy", plane)
     (tmp_path / "banks.json").write_text(json.dumps([asdict(bank) for bank in banks]))
-    done = checked(Guest(cpu, arm_site()).python(["-c", ENERGIES, tmp_path / "plane.npy", tmp_path / "banks.json"]))
+    done = checked(
+        Guest(cpu, arm_site()).python(["-c", ENERGIES, tmp_path / "plane.npy", tmp_path / "banks.json"])
+    )
     assert json.loads(done.stdout) == [packet_energies(plane, bank).tolist() for bank in banks]
 
 
@@ -54,4 +56,6 @@ def test_real_photos_get_the_hosts_verdicts(cpu, model, real_photos):
     rows, expected = list(map(json.loads, done.stdout.splitlines())), list(map(model.predict, real_photos))
     assert done.stderr == ""
     assert [row["verdict"] for row in rows] == [prediction.verdict for prediction in expected]
-    assert [row["score"] for row in rows] == pytest.approx([prediction.score for prediction in expected], abs=1e-3)
+    assert [row["score"] for row in rows] == pytest.approx(
+        [prediction.score for prediction in expected], abs=1e-3
+    )

@@ -41,7 +41,12 @@ def test_every_format_gives_the_librarys_answer(dermwave, model, folder):
     (row,) = csv.DictReader(io.StringIO(dermwave("predict", folder / "a.JPG", "--format", "csv")[1]))
     assert status == 0
     assert table.splitlines()[1].split() == [expected.verdict, f"{expected.score:.3f}", expected.image]
-    assert row == {"image": expected.image, "verdict": expected.verdict, "score": str(expected.score), "reason": ""}
+    assert row == {
+        "image": expected.image,
+        "verdict": expected.verdict,
+        "score": str(expected.score),
+        "reason": "",
+    }
 
 
 def test_many_cores_give_the_same_rows_in_the_same_order(dermwave, tmp_path):

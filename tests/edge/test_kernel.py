@@ -38,7 +38,8 @@ def test_strided_and_read_only_planes_are_fine():
 
 @pytest.mark.parametrize(
     "plane",
-    [np.zeros(shape, np.uint8) for shape in [(8, 12), (0, 8), (8,), (8, 8, 3), (8, 16392)]] + [np.zeros((8, 8)), [[0]]],
+    [np.zeros(shape, np.uint8) for shape in [(8, 12), (0, 8), (8,), (8, 8, 3), (8, 16392)]]
+    + [np.zeros((8, 8)), [[0]]],
 )
 def test_bad_planes_are_refused(plane):
     with pytest.raises(ValueError, match="plane"):
@@ -81,7 +82,11 @@ def test_other_threads_run_during_the_transform():
 
 
 def test_compiled_sources_refuse_to_run_as_plain_python():
-    sources = [path for path in Path(dermwave.__file__).parent.rglob("*.py") if path.read_text().startswith("# cython:")]
+    sources = [
+        path
+        for path in Path(dermwave.__file__).parent.rglob("*.py")
+        if path.read_text().startswith("# cython:")
+    ]
     assert sources
     for source in sources:
         with pytest.raises(ImportError):

@@ -8,14 +8,21 @@ FILE = BUILT_IN_MODEL.read_bytes()
 
 
 def test_a_ragged_many_coloured_mole_scores_above_an_even_one(model):
-    even, ragged = model.predict(draw_lesion(0, irregularity=0)), model.predict(draw_lesion(0, irregularity=1))
+    even, ragged = (
+        model.predict(draw_lesion(0, irregularity=0)),
+        model.predict(draw_lesion(0, irregularity=1)),
+    )
     assert 0 < even.score < model.threshold < ragged.score < 1
     assert (even.verdict, ragged.verdict, even.reason) == ("not_suspicious", "suspicious", None)
 
 
 def test_a_missing_photo_is_a_verdict_and_not_an_exception(model, tmp_path):
     prediction = model.predict(tmp_path / "gone.jpg")
-    assert (prediction.image, prediction.verdict, prediction.score) == (str(tmp_path / "gone.jpg"), "error", None)
+    assert (prediction.image, prediction.verdict, prediction.score) == (
+        str(tmp_path / "gone.jpg"),
+        "error",
+        None,
+    )
     assert "no such file" in prediction.reason
 
 

@@ -12,7 +12,15 @@ from dermwave.photo import read_frame
 
 TURNS = Image.Transpose
 # How a camera would store an upright photo under each EXIF orientation.
-STORED_AS = {2: TURNS.FLIP_LEFT_RIGHT, 3: TURNS.ROTATE_180, 4: TURNS.FLIP_TOP_BOTTOM, 5: TURNS.TRANSPOSE, 6: TURNS.ROTATE_90, 7: TURNS.TRANSVERSE, 8: TURNS.ROTATE_270}
+STORED_AS = {
+    2: TURNS.FLIP_LEFT_RIGHT,
+    3: TURNS.ROTATE_180,
+    4: TURNS.FLIP_TOP_BOTTOM,
+    5: TURNS.TRANSPOSE,
+    6: TURNS.ROTATE_90,
+    7: TURNS.TRANSVERSE,
+    8: TURNS.ROTATE_270,
+}
 
 
 @pytest.fixture
@@ -30,12 +38,22 @@ def difference(photo, other):
 
 def test_a_path_an_image_and_an_array_give_the_same_frame(mole, saved):
     assert read_frame(mole).rgb.shape == (426, 568, 3)
-    assert difference(saved(mole), mole) == difference(np.asarray(mole), mole) == difference(str(saved(mole)), mole) == 0
+    assert (
+        difference(saved(mole), mole)
+        == difference(np.asarray(mole), mole)
+        == difference(str(saved(mole)), mole)
+        == 0
+    )
 
 
 @pytest.mark.parametrize(
     ("size", "fitted"),
-    [((1024, 1024), (426, 426)), ((450, 600), (568, 426)), ((1920, 1080), (568, 320)), ((300, 200), (568, 378))],
+    [
+        ((1024, 1024), (426, 426)),
+        ((450, 600), (568, 426)),
+        ((1920, 1080), (568, 320)),
+        ((300, 200), (568, 378)),
+    ],
 )
 def test_no_aspect_ratio_is_cropped_or_stretched(size, fitted):
     y, x = np.mgrid[: size[1], : size[0]]
@@ -46,7 +64,9 @@ def test_no_aspect_ratio_is_cropped_or_stretched(size, fitted):
     assert not frame[[0, -1]].any()
 
 
-@pytest.mark.parametrize(("old", "new"), [((45, 60), (42, 56)), ((90, 70), (20, 33)), ((9, 9), (1, 1)), ((8, 8), (8, 8))])
+@pytest.mark.parametrize(
+    ("old", "new"), [((45, 60), (42, 56)), ((90, 70), (20, 33)), ((9, 9), (1, 1)), ((8, 8), (8, 8))]
+)
 def test_shrinking_averages_areas(old, new):
     rgbx = np.random.default_rng(0).integers(0, 256, (*old, 4), np.uint8)
     common = rgbx[..., :3].repeat(new[0], axis=0).repeat(new[1], axis=1)
@@ -57,7 +77,12 @@ def test_shrinking_averages_areas(old, new):
 
 def test_enlarging_is_bilinear(mole):
     small = mole.resize((300, 225))
-    assert np.abs(read_frame(small).rgb - np.asarray(small.resize((568, 426), Image.Resampling.BILINEAR), int)).max() <= 2
+    assert (
+        np.abs(
+            read_frame(small).rgb - np.asarray(small.resize((568, 426), Image.Resampling.BILINEAR), int)
+        ).max()
+        <= 2
+    )
 
 
 @pytest.mark.parametrize("orientation", STORED_AS)
@@ -82,7 +107,9 @@ def test_16_bits_are_scaled_and_not_clipped(mole, saved, name):
     assert difference(saved(Image.fromarray(grey.astype(np.uint16) * 257), name), grey) == 0
 
 
-@pytest.mark.parametrize(("mode", "name"), [("CMYK", "a.tiff"), ("RGBA", "a.png"), ("P", "a.png"), ("RGB", "a.bmp")])
+@pytest.mark.parametrize(
+    ("mode", "name"), [("CMYK", "a.tiff"), ("RGBA", "a.png"), ("P", "a.png"), ("RGB", "a.bmp")]
+)
 def test_other_modes_score_as_rgb(model, mole, saved, mode, name):
     colours = mole.quantize(256, dither=Image.Dither.NONE)
     photo = colours if mode == "P" else colours.convert("RGB").convert(mode)
@@ -91,7 +118,12 @@ def test_other_modes_score_as_rgb(model, mole, saved, mode, name):
 
 def test_files_are_read_by_content(mole, saved):
     plain = saved(mole, "plain.jpg")
-    assert difference(saved(mole, "camera.JPG", format="MPO", save_all=True, append_images=[mole.rotate(90)]), plain) == 0
+    assert (
+        difference(
+            saved(mole, "camera.JPG", format="MPO", save_all=True, append_images=[mole.rotate(90)]), plain
+        )
+        == 0
+    )
     assert difference(saved(mole, "really_jpeg.png", format="JPEG"), plain) == 0
     assert difference(saved(mole, "really_png.jpg", format="PNG"), mole) == 0
 
@@ -99,7 +131,11 @@ def test_files_are_read_by_content(mole, saved):
 def display_p3_profile():
     """sRGB's profile with Display P3's primaries, as adapted to D50, written over its own."""
     profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
-    primaries = {b"rXYZ": (0.5151, 0.2412, -0.0011), b"gXYZ": (0.2920, 0.6922, 0.0419), b"bXYZ": (0.1571, 0.0666, 0.7841)}
+    primaries = {
+        b"rXYZ": (0.5151, 0.2412, -0.0011),
+        b"gXYZ": (0.2920, 0.6922, 0.0419),
+        b"bXYZ": (0.1571, 0.0666, 0.7841),
+    }
     for tag, xyz in primaries.items():
         (offset,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
         struct.pack_into(">3i", profile, offset + 8, *(round(value * 65536) for value in xyz))
@@ -114,7 +150,11 @@ def test_display_p3_becomes_srgb(mole, saved):
     assert difference(saved(p3, icc_profile=display_p3_profile()), mole) < 0.5
 
 
-@pytest.mark.parametrize("profile", [b"not a profile", ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()], ids=["damaged", "srgb"])
+@pytest.mark.parametrize(
+    "profile",
+    [b"not a profile", ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()],
+    ids=["damaged", "srgb"],
+)
 def test_an_srgb_or_damaged_profile_changes_nothing(mole, saved, profile):
     assert difference(saved(mole, icc_profile=profile), mole) == 0
 
@@ -152,7 +192,10 @@ def test_half_a_jpeg_is_an_error_even_where_libjpeg_accepts_it(mole, saved, endi
 
 def test_one_pixel_less_gives_nearly_the_same_score(model, mole, saved):
     large = mole.resize((2272, 1704), Image.Resampling.BICUBIC)
-    exact, short = saved(large, "exact.jpg", quality=92), saved(large.crop((0, 0, 2271, 1703)), "short.jpg", quality=92)
+    exact, short = (
+        saved(large, "exact.jpg", quality=92),
+        saved(large.crop((0, 0, 2271, 1703)), "short.jpg", quality=92),
+    )
     assert difference(exact, short) < 1
     assert model.predict(exact).score == pytest.approx(model.predict(short).score, abs=0.03)
 
@@ -163,7 +206,13 @@ def flat_jpeg(width, height):
     Image.new("L", (32, 8), 128).save(tile, "JPEG")
     file = tile.getvalue()
     size_at, four_blocks = file.index(b"\xff\xc0") + 5, file[-5:-2]
-    return file[:size_at] + struct.pack(">HH", height, width) + file[size_at + 4 : -5] + four_blocks * (width * height // 256) + file[-2:]
+    return (
+        file[:size_at]
+        + struct.pack(">HH", height, width)
+        + file[size_at + 4 : -5]
+        + four_blocks * (width * height // 256)
+        + file[-2:]
+    )
 
 
 def test_a_200_megapixel_jpeg_is_scaled_while_it_is_decoded(tmp_path, monkeypatch):
@@ -196,7 +245,9 @@ def test_refusals_name_their_cause(tmp_path, content, cause):
         read_frame(tmp_path / "photo.jpg")
 
 
-@pytest.mark.parametrize("array", [np.zeros((426, 568, 3)), np.zeros((3, 426, 568), np.uint8), np.zeros((0, 0, 3), np.uint8)])
+@pytest.mark.parametrize(
+    "array", [np.zeros((426, 568, 3)), np.zeros((3, 426, 568), np.uint8), np.zeros((0, 0, 3), np.uint8)]
+)
 def test_a_wrong_array_is_an_error(model, array):
     assert model.predict(array).verdict == "error"
 

@@ -17,7 +17,9 @@ TWO = {A: "melanoma", B: "nevus"}
 
 def photo(path, size=(8, 8)):
     path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(np.random.default_rng(list(bytes(path))).integers(0, 256, (*size, 3), np.uint8)).save(path)
+    Image.fromarray(np.random.default_rng(list(bytes(path))).integers(0, 256, (*size, 3), np.uint8)).save(
+        path
+    )
     return path
 
 
@@ -45,8 +47,14 @@ FORMATS = {
     "2016 test": (f"{A},1\n{B},0\n", TWO),
     "2016 decimal": (f"{A},1.0\n{B},0.0\n", TWO),
     "2017": (f"image_id,melanoma,seborrheic_keratosis\n{A},1.0,0.0\n{B},0.0,0.0\n{C},0.0,1.0\n", ALL_THREE),
-    "2019": (f"image,MEL,NV,BCC,UNK\n{A}_downsampled,1.0,0.0,0.0,0.0\n{B},0.0,1.0,0.0,0.0\n{C},0.0,0.0,1.0,0.0\n", ALL_THREE),
-    "2020": (f"image_name,diagnosis,benign_malignant,target\n{A},melanoma,malignant,1\n{B},unknown,benign,0\n", TWO),
+    "2019": (
+        f"image,MEL,NV,BCC,UNK\n{A}_downsampled,1.0,0.0,0.0,0.0\n{B},0.0,1.0,0.0,0.0\n{C},0.0,0.0,1.0,0.0\n",
+        ALL_THREE,
+    ),
+    "2020": (
+        f"image_name,diagnosis,benign_malignant,target\n{A},melanoma,malignant,1\n{B},unknown,benign,0\n",
+        TWO,
+    ),
     "HAM10000": (f"lesion_id,image_id,dx\nH1,{A},mel\nH2,{B},nv\nH3,{C},bkl\n", ALL_THREE),
     "archive": (
         "isic_id,diagnosis_1,diagnosis_2,diagnosis_3\n"
@@ -85,7 +93,10 @@ def test_ph2(tmp_path):
     for name in ("IMD901", "IMD902", "IMD903"):
         photo(tmp_path / "PH2 Dataset images" / name / f"{name}_Dermoscopic_Image" / f"{name}.bmp")
         photo(tmp_path / "PH2 Dataset images" / name / f"{name}_lesion" / f"{name}_lesion.bmp")
-    rows = [("  Name", "Clinical Diagnosis", "Asymmetry | Streaks"), *((f"IMD90{n + 1}", n, "0 | A") for n in range(3))]
+    rows = [
+        ("  Name", "Clinical Diagnosis", "Asymmetry | Streaks"),
+        *((f"IMD90{n + 1}", n, "0 | A") for n in range(3)),
+    ]
     text = "".join(f"|| {name} || {diagnosis:>18} || {rest} ||\n" for name, diagnosis, rest in rows)
     (tmp_path / "PH2_dataset.txt").write_text(text + "\n\nKey to the codes:\n   2 - the worst;\n")
     assert labels(tmp_path) == {"IMD901": "nevus", "IMD902": "nevus", "IMD903": "melanoma"}
@@ -93,7 +104,13 @@ def test_ph2(tmp_path):
 
 
 def test_class_folders(tmp_path):
-    for name in ("train/Melanoma/a.jpg", "test/nevi/anna/b.jpg", "test/nevi/anna/c.jpg", "BCC/d.png", "unsure/e.jpg"):
+    for name in (
+        "train/Melanoma/a.jpg",
+        "test/nevi/anna/b.jpg",
+        "test/nevi/anna/c.jpg",
+        "BCC/d.png",
+        "unsure/e.jpg",
+    ):
         photo(tmp_path / name)
     dataset = load_dataset([tmp_path])
     assert labels(tmp_path) == {"a": "melanoma", "b": "nevus", "c": "nevus", "d": "other"}
@@ -103,10 +120,16 @@ def test_class_folders(tmp_path):
 
 @pytest.mark.parametrize(
     ("ids", "groups"),
-    [([",", ",", "NA,"], [0, 1, 2]), (["L1,", "l1,", "L2,"], [0, 0, 1]), (["L1,", "L1,P1", "L2,P1"], [0, 0, 0])],
+    [
+        ([",", ",", "NA,"], [0, 1, 2]),
+        (["L1,", "l1,", "L2,"], [0, 0, 1]),
+        (["L1,", "L1,P1", "L2,P1"], [0, 0, 0]),
+    ],
 )
 def test_lesions_and_patients_link_photos_and_blanks_do_not(table, ids, groups):
-    text = "image,label,lesion_id,patient_id\n" + "".join(f"{n},nevus,{i}\n" for n, i in zip((A, B, C), ids, strict=True))
+    text = "image,label,lesion_id,patient_id\n" + "".join(
+        f"{n},nevus,{i}\n" for n, i in zip((A, B, C), ids, strict=True)
+    )
     assert load_dataset([table(text)]).groups.tolist() == groups
 
 
@@ -127,13 +150,21 @@ def test_copies_count_once(table, tmp_path_factory):
 
 
 def test_nothing_is_dropped_in_silence(table, dermwave):
-    path = table(f"image,label\n{A},melanoma\n{A},nevus\n{B},melanona\n{C},nevus\ngone.jpg,nevus\nbroken.jpg,nevus\n")
+    path = table(
+        f"image,label\n{A},melanoma\n{A},nevus\n{B},melanona\n{C},nevus\ngone.jpg,nevus\nbroken.jpg,nevus\n"
+    )
     (path.parent / "broken.jpg").write_bytes(b"junk")
     photo(path.parent / "stray.jpg")
     status, out, _ = dermwave("dataset", path.parent, "--format", "json")
     facts = json.loads(out)
     assert (status, facts["melanoma"], facts["nevus"], facts["other"]) == (0, 0, 1, 0)
-    for cause, name in [("conflicting", A), ("'melanona'", B), ("not found", "line 6"), ("not a JPEG", "broken"), ("no label table", "stray")]:
+    for cause, name in [
+        ("conflicting", A),
+        ("'melanona'", B),
+        ("not found", "line 6"),
+        ("not a JPEG", "broken"),
+        ("no label table", "stray"),
+    ]:
         assert any(cause in note and name in names[0] for note, names in facts["notes"].items())
     assert "melanoma is too small" in facts["warnings"][0]
 
@@ -144,7 +175,12 @@ def test_the_archives_malignant_alone_is_no_label(table):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("", "found no labels"), ("a,b\n1,2\n", "found no labels"), ("image,label,label\n", "two columns"), (f'image,label\n"{A},nevus\n{B},nevus\n', "quote")],
+    [
+        ("", "found no labels"),
+        ("a,b\n1,2\n", "found no labels"),
+        ("image,label,label\n", "two columns"),
+        (f'image,label\n"{A},nevus\n{B},nevus\n', "quote"),
+    ],
 )
 def test_unreadable_tables_name_their_cause(table, text, cause):
     with pytest.raises(DermwaveError, match=cause):
@@ -156,7 +192,10 @@ def test_size_or_source_that_predicts_the_label_is_reported(tmp_path):
         is_melanoma = (n < 40) != (n % 8 == 0)
         photo(tmp_path / "fair" / ("melanoma" if n % 2 else "nevus") / f"{n}.png")
         photo(tmp_path / f"clinic{n // 40}" / ("melanoma" if is_melanoma else "nevus") / f"{n}.png")
-        photo(tmp_path / "sizes" / ("melanoma" if n % 2 else "nevus") / f"{n}.png", (8, 8 + (n % 2 == 0 and n < 24) * n))
+        photo(
+            tmp_path / "sizes" / ("melanoma" if n % 2 else "nevus") / f"{n}.png",
+            (8, 8 + (n % 2 == 0 and n < 24) * n),
+        )
 
     def warnings(*names):
         return " ".join(shortcut_warnings(load_dataset([tmp_path / name for name in names])))

@@ -34,7 +34,10 @@ def test_figures_match_scikit_learn():
 
 @pytest.mark.parametrize(
     ("ours", "theirs"),
-    [(metrics.weighted_auc, oracle.roc_auc_score), (metrics.average_precision, oracle.average_precision_score)],
+    [
+        (metrics.weighted_auc, oracle.roc_auc_score),
+        (metrics.average_precision, oracle.average_precision_score),
+    ],
 )
 def test_weights_count_as_repeats(ours, theirs):
     repeats = np.random.default_rng(1).poisson(size=300)
@@ -54,7 +57,9 @@ def test_intervals_resample_lesions_and_not_photos():
 
 def test_the_threshold_keeps_its_promise_on_new_melanomas():
     draws = np.random.default_rng(2).random((2000, 59))
-    assert np.mean([1 - metrics.threshold_for(0.95, scores) for scores in draws]) == pytest.approx(0.95, abs=0.003)
+    assert np.mean([1 - metrics.threshold_for(0.95, scores) for scores in draws]) == pytest.approx(
+        0.95, abs=0.003
+    )
 
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)

@@ -36,7 +36,10 @@ def study(clinic, tmp_path_factory):
 def test_results_cover_the_grid_that_the_photos_have(study):
     rows = rows_of(study)
     assert len({(row["wavelet"], row["resolution"], row["kernel"]) for row in rows}) == len(rows) == 12
-    assert {(row["resolution"], row["trials"], row["sample_size"]) for row in rows} == {("568x426", "5", "50"), ("284x213", "5", "50")}
+    assert {(row["resolution"], row["trials"], row["sample_size"]) for row in rows} == {
+        ("568x426", "5", "50"),
+        ("284x213", "5", "50"),
+    }
     assert [row["auc"] for row in rows[:4]] == [row["auc"] for row in rows[4:8]]
     assert {row["same_as"] for row in rows[4:8]} == {"haar"}
     assert max(float(row["auc"]) for row in rows) > 0.75
@@ -54,7 +57,11 @@ def test_train_takes_the_studys_choice(study, clinic, dermwave, tmp_path):
     choice = json.loads((study / "study.json").read_text())["deploy"]
     assert dermwave("train", clinic, "--study", study, "-o", tmp_path, "--jobs", 1)[0] == 0
     run = json.loads((tmp_path / "run.json").read_text())
-    assert (run["feature_set"], run["filter_bank"]["name"], run["svm"]["kernel"]) == ("paper", choice["wavelet"], choice["kernel"])
+    assert (run["feature_set"], run["filter_bank"]["name"], run["svm"]["kernel"]) == (
+        "paper",
+        choice["wavelet"],
+        choice["kernel"],
+    )
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
@@ -81,16 +88,41 @@ def test_a_stopped_study_goes_on_to_the_same_bytes(study, clinic, tmp_path, stop
 def test_a_dask_cluster_gives_the_same_results(study, clinic, tmp_path):
     from distributed import Client, LocalCluster
 
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
-        command = [DERMWAVE, "study", clinic, "-o", tmp_path, *SMALL, "--scheduler", cluster.scheduler_address]
+        command = [
+            DERMWAVE,
+            "study",
+            clinic,
+            "-o",
+            tmp_path,
+            *SMALL,
+            "--scheduler",
+            cluster.scheduler_address,
+        ]
         subprocess.run(command, check=True, capture_output=True)
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
     assert rows_of(tmp_path) == rows_of(study)
 
 
-def test_enlarging_is_reported_and_without_the_devices_resolution_nothing_is_chosen(clinic, dermwave, tmp_path):
-    options = ["--wavelets", "haar", "--kernels", "rbf", "--resolutions", "800x600", "--exhaustive", "--jobs", 1]
+def test_enlarging_is_reported_and_without_the_devices_resolution_nothing_is_chosen(
+    clinic, dermwave, tmp_path
+):
+    options = [
+        "--wavelets",
+        "haar",
+        "--kernels",
+        "rbf",
+        "--resolutions",
+        "800x600",
+        "--exhaustive",
+        "--jobs",
+        1,
+    ]
     assert dermwave("study", clinic, "-o", tmp_path, *options)[0] == 0
     assert "50 of 50 photos were enlarged" in (tmp_path / "report.html").read_text()
     assert rows_of(tmp_path)[0]["trials"] == "60"
@@ -106,7 +138,14 @@ def test_the_cache_goes_by_content(study, clinic, dermwave, tmp_path):
 
 @pytest.mark.parametrize(
     ("option", "value"),
-    [("--wavelets", "db99"), ("--kernels", "sigmoid"), ("--resolutions", "5x5"), ("--features", "magic"), ("--trials", "61"), ("--balance", "0")],
+    [
+        ("--wavelets", "db99"),
+        ("--kernels", "sigmoid"),
+        ("--resolutions", "5x5"),
+        ("--features", "magic"),
+        ("--trials", "61"),
+        ("--balance", "0"),
+    ],
 )
 def test_wrong_options_are_named(clinic, dermwave, tmp_path, option, value):
     status, _, err = dermwave("study", clinic, "-o", tmp_path, option, value)
@@ -116,7 +155,9 @@ def test_wrong_options_are_named(clinic, dermwave, tmp_path, option, value):
 
 def search_noise(signal_in=None):
     """A study of random features, 20 wavelets wide, with a real signal in at most one of them."""
-    wavelets = tuple(f"{family}{n}" for family, orders in (("db", range(1, 11)), ("sym", range(4, 14))) for n in orders)
+    wavelets = tuple(
+        f"{family}{n}" for family, orders in (("db", range(1, 11)), ("sym", range(4, 14))) for n in orders
+    )
     labels = np.arange(120) % 2 == 0
     features = np.random.default_rng(0).normal(size=(20, 1, 120, 5)).astype(np.float32)
     if signal_in:
@@ -139,14 +180,22 @@ def test_a_real_signal_survives_screening_on_a_sample(monkeypatch):
     assert {cell.wavelet for cell in [selection.winner, *findings.fold_winners]} == {"sym5"}
     assert findings.nested_auc.low > 0.8
     assert len(selection.finalists) == 8
-    assert [len(outcomes[selection.winner].folds.photos) for outcomes in (selection.screened, selection.finalists)] == [60, 120]
+    assert [
+        len(outcomes[selection.winner].folds.photos) for outcomes in (selection.screened, selection.finalists)
+    ] == [60, 120]
 
 
 def test_the_five_conditions():
     steady = {f"steady{n}": (0.80 + n / 100, 0.85, 0.86 - n / 200) for n in range(6)}
     table = {"spike": (0.6, 0.6, 0.99), **steady}
-    areas = {Cell(name, size, "k"): area for name, row in table.items() for size, area in zip(RESOLUTIONS, row, strict=False)}
-    ranked = {name[0] + name[-8:].strip(): wavelets for name, wavelets in ranking.conditions(areas, "k").items()}
+    areas = {
+        Cell(name, size, "k"): area
+        for name, row in table.items()
+        for size, area in zip(RESOLUTIONS, row, strict=False)
+    }
+    ranked = {
+        name[0] + name[-8:].strip(): wavelets for name, wavelets in ranking.conditions(areas, "k").items()
+    }
     assert ranked["1568x426"] == ["spike", *list(steady)[:5]]
     assert ranked["2568x426"] == ["spike"]
     assert ranked["3272x1704"] == list(steady)[::-1]

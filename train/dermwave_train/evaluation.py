@@ -81,7 +81,10 @@ class Evaluation:
     def figures(self) -> dict[str, dict[str, Estimate]]:
         flagged = np.array([prediction.verdict == "suspicious" for prediction in self.predictions])
         columns = (self.dataset.is_melanoma, self.scores, flagged, self.dataset.groups)
-        return {name: screening_figures(*(column[part] for column in columns)) for name, part in self.parts.items()}
+        return {
+            name: screening_figures(*(column[part] for column in columns))
+            for name, part in self.parts.items()
+        }
 
     @cached_property
     def verdicts(self) -> dict[str, Counter[str]]:
@@ -98,25 +101,54 @@ class Evaluation:
         is_melanoma = self.dataset.is_melanoma[self.parts[part]]
         return f"{is_melanoma.sum()} / {(~is_melanoma).sum()}"
 
-    def as_json(self) -> dict[str, Any]:
-        figures = {
-            part: {name: None if np.isnan(estimate).any() else estimate._asdict() for name, estimate in row.items()}
+    def headline(self) -> dict[str, str]:
+        names = ("auc", "sensitivity", "specificity")
+        return {
+            part: ", ".join(f"{FIGURE_TITLES[name]} {row[name]}" for name in names)
             for part, row in self.figures.items()
         }
-        return {"threshold": self.threshold, "figures": figures, "verdicts": self.verdicts, "warnings": self.warnings, "notes": self.dataset.notes}
+
+    def as_json(self) -> dict[str, Any]:
+        figures = {
+            part: {
+                name: None if np.isnan(estimate).any() else estimate._asdict()
+                for name, estimate in row.items()
+            }
+            for part, row in self.figures.items()
+        }
+        return {
+            "threshold": self.threshold,
+            "figures": figures,
+            "verdicts": self.verdicts,
+            "warnings": self.warnings,
+            "notes": self.dataset.notes,
+        }
 
     def as_table(self) -> str:
         rows = [["", *map(printable, self.parts)], ["Melanomas / nevi", *map(self.class_counts, self.parts)]]
-        rows += [[title, *(str(row[name]) for row in self.figures.values())] for name, title in FIGURE_TITLES.items()]
+        rows += [
+            [title, *(str(row[name]) for row in self.figures.values())]
+            for name, title in FIGURE_TITLES.items()
+        ]
         verdicts = ("suspicious", "not_suspicious", "unusable", "error")
         rows += [[], [f"At {self.threshold:.3f}", *self.verdicts]]
-        rows += [[verdict, *(str(counts[verdict]) for counts in self.verdicts.values())] for verdict in verdicts]
+        rows += [
+            [verdict, *(str(counts[verdict]) for counts in self.verdicts.values())] for verdict in verdicts
+        ]
         return "\n".join("".join(f"{cell:<23} " for cell in row).rstrip() for row in rows)
 
     def save(self, folder: Path, title: str, **more: object) -> None:
         """Writes `scores.csv` and `report.html`."""
         rows = [
-            {"image": p.image, "source": s.source, "group": s.group, "label": s.label, "verdict": p.verdict, "score": p.score, "reason": p.reason}
+            {
+                "image": p.image,
+                "source": s.source,
+                "group": s.group,
+                "label": s.label,
+                "verdict": p.verdict,
+                "score": p.score,
+                "reason": p.reason,
+            }
             for s, p in zip(self.dataset.samples, self.predictions, strict=True)
         ]
         write_csv(folder / "scores.csv", rows)

@@ -1,9 +1,9 @@
 """Fits a scaler and an SVM, and chooses their settings, calibration and threshold inside folds."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from dermwave.photo import Frame
 from dermwave_train import augment, svm
 from dermwave_train.calibration import Sigmoid
 from dermwave_train.folds import MIN_GROUPS, assign_folds, subsample
-from dermwave_train.metrics import Flags, Floats, Ints, threshold_for
+from dermwave_train.metrics import Estimate, Flags, Floats, Ints, mean_fold_auc, resample, threshold_for
 from dermwave_train.steady import SteadyScaler
 from dermwave_train.svm import Setting
 
@@ -23,17 +23,32 @@ SENSITIVITY = 0.95
 _INNER_FOLDS = 4
 _TRIALS = 10
 _TUNING_PHOTOS = 5000
+_USUAL_SETTINGS = {
+    "linear": Setting("linear", 10),
+    "polynomial": Setting("polynomial", 1, 2),
+    "gaussian": Setting("gaussian", 1.3, 0.5),
+}
 
 Alteration: TypeAlias = Callable[[Frame, np.random.Generator], Frame]
 
-# For the lesion features: the altered copies that teach the scaler, and how strongly each mutes.
+
+class Scaling(NamedTuple):
+    """SteadyScaler's settings. With nothing to mute, the scaler is scikit-learn's standard one."""
+
+    muting: Sequence[float] = ()
+    axes: int = 0
+
+
+# The altered copies that teach the lesion features' scaler, and how strongly each is muted.
 _MUTING: dict[Alteration, float] = {augment.another_moment: 30.0, augment.another_camera: 0.5}
-_EMPHASIS = {"^(lesion_mean|shape|skin_colour):": 2.0, "_2$": 1.3, "_4$": 0.8}
-_AXES = 80
 
 
 def alterations(feature_set: FeatureSet) -> list[Alteration]:
     return list(_MUTING) if feature_set.name == "lesion" else []
+
+
+def scaling_for(feature_set: FeatureSet) -> Scaling:
+    return Scaling(list(_MUTING.values()), axes=128) if alterations(feature_set) else Scaling()
 
 
 @dataclass(frozen=True)
@@ -45,7 +60,9 @@ class Examples:
     sources: NDArray[np.str_]
 
     def __getitem__(self, chosen: Flags) -> "Examples":
-        return Examples(self.views[:, chosen], self.is_melanoma[chosen], self.groups[chosen], self.sources[chosen])
+        return Examples(
+            self.views[:, chosen], self.is_melanoma[chosen], self.groups[chosen], self.sources[chosen]
+        )
 
     @property
     def rows(self) -> Floats:
@@ -70,10 +87,16 @@ class Examples:
         """Those with enough lesions of both classes in them, and in the rest."""
 
         def has_enough(part: Flags) -> bool:
-            return all(len(set(self.groups[part & (self.is_melanoma == c)])) >= MIN_GROUPS for c in (False, True))
+            return all(
+                len(set(self.groups[part & (self.is_melanoma == c)])) >= MIN_GROUPS for c in (False, True)
+            )
 
         names = dict.fromkeys(self.sources.tolist())
-        return [name for name in names if has_enough(self.sources == name) and has_enough(self.apart_from(self.sources == name))]
+        return [
+            name
+            for name in names
+            if has_enough(self.sources == name) and has_enough(self.apart_from(self.sources == name))
+        ]
 
     def apart_from(self, held_out: Flags) -> Flags:
         """The photos that share no lesion or patient with these."""
@@ -87,34 +110,39 @@ class Choice:
     threshold: float
 
 
-def fit(feature_set: FeatureSet, examples: Examples, setting: Setting) -> Pipeline:
-    scaler = _fit_scaler(feature_set, examples)
+def fit(scaling: Scaling, examples: Examples, setting: Setting) -> Pipeline:
+    scaler = _fit_scaler(scaling, examples)
     scaled = scaler.transform(examples.rows)
     classifier = setting.classifier(scaled.shape[1]).fit(scaled, examples.is_melanoma, examples.weights)
     return Pipeline([("scaler", scaler), ("svm", classifier)])
 
 
-def choose(feature_set: FeatureSet, examples: Examples, kernel: str, seed: int) -> Choice:
+def choose(scaling: Scaling, examples: Examples, kernel: str, seed: int) -> Choice:
     """Sees nothing but these examples, and scores each only by an SVM that was fitted without it."""
     examples = examples[subsample(examples.is_melanoma, examples.groups, _TUNING_PHOTOS, seed)]
 
     def split(held_out: Flags) -> svm.Split:
         training = examples[~held_out]
-        return svm.Split(_fit_scaler(feature_set, training).transform(examples.rows), held_out, training.weights)
+        return svm.Split(_fit_scaler(scaling, training).transform(examples.rows), held_out, training.weights)
 
     folds = assign_folds(examples.is_melanoma, examples.groups, _INNER_FOLDS, seed)
     splits = [split(folds == fold) for fold in range(_INNER_FOLDS)]
-    best = svm.best(svm.tune(splits, examples.is_melanoma, kernel, _TRIALS, seed))
+    (usual,) = svm.cross_validate(splits, examples.is_melanoma, [_USUAL_SETTINGS[kernel]])
+    tuned = svm.best(svm.tune(splits, examples.is_melanoma, kernel, _TRIALS, seed))
+    # The best of many trials is often only the luckiest, and luck does not carry over to another clinic.
+    areas = [
+        resample(partial(mean_fold_auc, examples.is_melanoma, t.decisions, folds), examples.groups)
+        for t in (tuned, usual)
+    ]
+    best = tuned if Estimate.from_resamples(areas[0] - areas[1]).low > 0 else usual
     sigmoid = Sigmoid.fit(best.decisions, examples.is_melanoma)
     cut = threshold_for(SENSITIVITY, best.decisions[examples.is_melanoma])
     return Choice(best.setting, sigmoid, float(sigmoid(np.array(cut)).clip(1e-6, 1 - 1e-6)))
 
 
-def _fit_scaler(feature_set: FeatureSet, examples: Examples) -> Any:
-    if not alterations(feature_set):
+def _fit_scaler(scaling: Scaling, examples: Examples) -> Any:
+    if not scaling.muting:
         return StandardScaler().fit(examples.rows)
-    emphasis = np.ones(len(feature_set.names))
-    for pattern, weight in _EMPHASIS.items():
-        emphasis[[bool(re.search(pattern, name)) for name in feature_set.names]] *= weight
-    scaler = SteadyScaler(emphasis, tuple(_MUTING.values()), _AXES)
-    return scaler.fit(examples.rows, examples.is_melanoma, examples.views[1:], examples.weights)
+    return SteadyScaler(*scaling).fit(
+        examples.rows, examples.is_melanoma, examples.views[1:], examples.weights
+    )

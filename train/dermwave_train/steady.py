@@ -1,5 +1,6 @@
 """A linear scaler that mutes what varies from one photo of a lesion to the next."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -17,9 +18,7 @@ class SteadyScaler(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     ones that best separates the classes. Few axes make the SVM small and cheap.
     """
 
-    def __init__(self, emphasis: Floats, muting: tuple[float, ...], axes: int) -> None:
-        self.emphasis = emphasis
-        """A weight for each standardised feature."""
+    def __init__(self, muting: Sequence[float], axes: int) -> None:
         self.muting = muting
         """How strongly to mute the changes seen in each kind of copy."""
         self.axes = axes
@@ -28,8 +27,10 @@ class SteadyScaler(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """`copies[kind]` holds a row for each of `rows`, from an altered copy of the same photo."""
         count, self.n_features_in_ = rows.shape
         self.mean_ = rows.mean(axis=0)
-        scale = self.emphasis / np.maximum(rows.std(axis=0), 1e-6)
-        changes = np.vstack([(copy - rows) * scale * np.sqrt(m / count) for copy, m in zip(copies, self.muting, strict=True)])
+        scale = 1 / np.maximum(rows.std(axis=0), 1e-6)
+        changes = np.vstack(
+            [(copy - rows) * scale * np.sqrt(m / count) for copy, m in zip(copies, self.muting, strict=True)]
+        )
         variances, directions = np.linalg.eigh(changes.T @ changes)
         muted = scale[:, None] * directions / np.sqrt(1 + variances)
 
@@ -37,7 +38,12 @@ class SteadyScaler(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         weighted = steady.T * sample_weight
         variances, directions = np.linalg.eigh(weighted @ steady)
         minor, major = directions[:, : 1 - self.axes], directions[:, 1 - self.axes :]
-        telling = minor @ (minor.T @ weighted @ (2 * is_melanoma - 1) / (variances[: 1 - self.axes] + _RIDGE_PER_PHOTO * count))
+        telling = minor @ (
+            minor.T
+            @ weighted
+            @ (2 * is_melanoma - 1)
+            / (variances[: 1 - self.axes] + _RIDGE_PER_PHOTO * count)
+        )
         kept = np.column_stack([major, telling / max(float(np.linalg.norm(telling)), 1e-9)])
         self.projection_ = muted @ kept / np.sqrt((steady @ kept).var(axis=0).mean())
         return self

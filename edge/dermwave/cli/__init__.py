@@ -24,6 +24,8 @@ COMMANDS = {
     "train": ("dermwave_train.cli.train", "train", "fit a model to labelled photos"),
     "export": ("dermwave_export.cli.export", "train", "turn a training run into a model file"),
     "evaluate": ("dermwave_train.cli.evaluate", "train", "measure a model on labelled photos"),
+    "calibrate": ("dermwave_export.cli.calibrate", "train", "fit the score and threshold to your own photos"),
+    "bench": ("dermwave_bench.cli", "bench", "measure latency, memory and AUC on ARM, beside the rivals"),
 }
 
 

@@ -4,14 +4,15 @@ import argparse
 import csv
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, astuple, fields
 from pathlib import Path
 
-from dermwave.batch import predict_all
+from dermwave.batch import Judge, predict_all
 from dermwave.cli import positive_int
 from dermwave.errors import DermwaveError
-from dermwave.files import photos_in
+from dermwave.files import photos_in, write_atomically
 from dermwave.model import Model, Prediction
 from dermwave.text import printable, spreadsheet_cell
 
@@ -20,13 +21,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a photo, or a folder of them")
     parser.add_argument("--model", metavar="FILE", help="default: the built-in model")
     parser.add_argument("--format", choices=["table", "jsonl", "csv"], default="table")
+    parser.add_argument(
+        "--explain", metavar="DIR", type=Path, help="write a picture of what was measured in each photo"
+    )
     parser.add_argument("--jobs", metavar="N", type=positive_int, help="default: all cores")
 
 
 def run(arguments: argparse.Namespace) -> int:
     model = Model.load(arguments.model)
     photos = [photo for path in arguments.paths for photo in _photos_at(path)]
-    predictions = predict_all(model.predict, photos, arguments.jobs)
+    judge = _explaining(model, photos, arguments.explain) if arguments.explain else model.predict
+    predictions = predict_all(judge, photos, arguments.jobs)
 
     rows = csv.writer(sys.stdout, lineterminator="\n")
     if arguments.format == "csv":
@@ -54,6 +59,29 @@ def _photos_at(path: Path) -> list[Path]:
     if not photos:
         raise DermwaveError(f"no photos in the folder {path}")
     return photos
+
+
+def _explaining(model: Model, photos: list[Path], folder: Path) -> Judge:
+    """A judge that also writes `mole.jpg`'s picture as `mole.jpg.explained.png`, numbering namesakes."""
+    from dermwave.explain import explain, require_explainable
+
+    require_explainable(model)
+    namesakes: Counter[str] = Counter()
+    pictures = {}
+    for photo in dict.fromkeys(photos):
+        namesakes[photo.name.casefold()] += 1
+        count = namesakes[photo.name.casefold()]
+        pictures[photo] = folder / f"{photo.name}{f'.{count}' if count > 1 else ''}.explained.png"
+
+    def judge(photo: Path) -> Prediction:
+        prediction, picture = explain(model, photo)
+        if picture:
+            write_atomically(pictures[photo], picture)
+        else:
+            pictures[photo].unlink(missing_ok=True)  # An earlier photo's picture would mislead.
+        return prediction
+
+    return judge
 
 
 def _table_row(prediction: Prediction) -> str:

@@ -21,11 +21,13 @@ class FeatureSet:
     extract: Callable[[Frame, FilterBank], NDArray[np.float64]]
     filtered_samples: int
     """How many outputs the wavelet filters compute for one frame: its cost, per tap."""
+    traits: tuple[tuple[str, str], ...] = ()
+    """Plain words for the few features that an explanation shows."""
 
 
 FEATURE_SETS = (
     FeatureSet("paper", 1, paper.NAMES, paper.extract, paper.FILTERED_SAMPLES),
-    FeatureSet("lesion", 1, lesion.NAMES, lesion.extract, lesion.FILTERED_SAMPLES),
+    FeatureSet("lesion", 1, lesion.NAMES, lesion.extract, lesion.FILTERED_SAMPLES, lesion.TRAITS),
 )
 DEFAULT_FEATURE_SET = "lesion"
 

@@ -41,6 +41,12 @@ NAMES = (
     *(f"skin_colour:{name}" for name in _COLOURS[:3]),
     *(f"shape:{name}" for name in _SHAPE),
 )
+TRAITS = (
+    ("asymmetry of pigment", "lopsidedness:lightness"),
+    ("border irregularity", "shape:perimeter"),
+    ("colour variety", "lesion_spread:pigment_yellowness"),
+    ("texture strength", "lesion_mean:edges_3"),
+)
 FILTERED_SAMPLES = 6 * (284 * 216 + 3 * 142 * 108 + 71 * 54)
 
 

@@ -13,7 +13,9 @@ from dermwave_train.evaluation import evaluate, unseen_by
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data(parser)
     parser.add_argument("--model", metavar="FILE", help="default: the built-in model")
-    parser.add_argument("-o", "--output", metavar="DIR", type=Path, help="write the plots and each photo's score here")
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", type=Path, help="write the plots and each photo's score here"
+    )
     parser.add_argument("--format", choices=["table", "json"], default="table")
     add_jobs(parser)
 
@@ -28,7 +30,9 @@ def run(arguments: argparse.Namespace) -> int:
         tell(warning)
     print(json.dumps(evaluation.as_json(), indent=2) if arguments.format == "json" else evaluation.as_table())
     if arguments.output:
-        evaluation.save(arguments.output, f"Evaluation of {Path(arguments.model or 'the built-in model').name}")
+        evaluation.save(
+            arguments.output, f"Evaluation of {Path(arguments.model or 'the built-in model').name}"
+        )
         tell(f"wrote {arguments.output / 'report.html'}")
     else:
         tell("add -o DIR for ROC and calibration plots")

@@ -41,10 +41,15 @@ def shortcut_warnings(dataset: DataSet) -> list[str]:
 def _one_class_at_an_extreme(dataset: DataSet) -> list[str]:
     """A few very large photos barely move an AUC, but they are all that a high resolution leaves."""
     warnings = []
-    is_melanoma, pixels = dataset.is_melanoma, np.array([math.prod(sample.size) for sample in dataset.samples])
+    is_melanoma, pixels = (
+        dataset.is_melanoma,
+        np.array([math.prod(sample.size) for sample in dataset.samples]),
+    )
     for extreme, rank in (("largest", pixels), ("smallest", -pixels)):
         for label, members in (("melanomas", is_melanoma), ("nevi", ~is_melanoma)):
             beyond = rank > rank[~members].max()
             if members.mean() ** len(set(dataset.groups[beyond])) < _CHANCE:
-                warnings.append(f"The photo's size predicts the label: the {beyond.sum()} {extreme} are all {label}.")
+                warnings.append(
+                    f"The photo's size predicts the label: the {beyond.sum()} {extreme} are all {label}."
+                )
     return warnings

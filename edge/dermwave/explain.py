@@ -1,0 +1,108 @@
+"""One picture of what a model measured: the outline, the wavelet energy, and four traits."""
+
+import io
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+
+from dermwave.errors import DermwaveError
+from dermwave.lesion import texture
+from dermwave.lesion.maps import Map, among_neighbours
+from dermwave.lesion.regions import Regions
+from dermwave.lesion.scene import CELL, survey
+from dermwave.model import Model, Prediction
+from dermwave.photo import FRAME_SIZE, Frame, Photo, read_frame
+
+_WIDTH, _HEIGHT = FRAME_SIZE
+_GAP = 16
+_INK, _QUIET, _TRACK, _ACCENT = "#1d2329", "#5b6670", "#dde2e6", "#2b6cb0"
+_HEAT = np.array([(0, 0, 20), (90, 20, 110), (210, 70, 60), (250, 180, 40), (255, 255, 200)])
+
+
+def require_explainable(model: Model) -> None:
+    if not model.metadata.feature_set.traits:
+        name = model.metadata.feature_set.name
+        raise DermwaveError(
+            f"a model on the {name} features uses no outline or traits, so it has none to show"
+        )
+
+
+def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
+    """The prediction, and its picture as a PNG. A photo that was not judged has no picture."""
+    require_explainable(model)
+    prediction = model.predict(photo)
+    if prediction.score is None:
+        return prediction, None
+    frame = read_frame(photo)
+    scene = survey(frame)
+    maps = dict(
+        zip(
+            texture.NAMES,
+            texture.texture_maps(scene, Regions(scene.outline), model.metadata.bank),
+            strict=True,
+        )
+    )
+    energy = sum(maps[name] for name in ("spots_2", "spots_3", "edges_2", "edges_3")) / np.float32(4)
+    heat = np.dstack([np.interp(energy, np.linspace(1.1, 2.3, len(_HEAT)), channel) for channel in _HEAT.T])
+    heat = heat * scene.outline.field[..., None]
+
+    page = Image.new("RGB", (2 * _WIDTH + 3 * _GAP, _HEIGHT + 270), "white")
+    outline = _outline(scene.outline.lesion, frame)
+    panels = {
+        "The lesion's outline": Image.fromarray(frame.rgb),
+        "Wavelet energy: brighter is more": _over(frame, heat),
+    }
+    for column, (title, panel) in enumerate(panels.items()):
+        left = _GAP + column * (_WIDTH + _GAP)
+        panel.paste("#00e5ff", mask=outline)
+        page.paste(panel, (left + (_WIDTH - panel.width) // 2, 78 + (_HEIGHT - panel.height) // 2))
+        _write(page, (left, 52), title, _QUIET)
+    verdict = prediction.verdict.replace("_", " ").capitalize()
+    _write(
+        page, (_GAP, 12), f"{verdict}: score {prediction.score:.2f}, threshold {model.threshold:.2f}", size=24
+    )
+    _draw_traits(page, model, frame, top=_HEIGHT + 92)
+    note = "These are four of the model's many measures. The score is not a risk, and no verdict rules out melanoma."
+    _write(page, (_GAP, page.height - 32), note, _QUIET)
+    file = io.BytesIO()
+    page.save(file, "PNG", compress_level=1)
+    return prediction, file.getvalue()
+
+
+def _draw_traits(page: Image.Image, model: Model, frame: Frame, top: int) -> None:
+    feature_set, reference = model.metadata.feature_set, model.metadata.reference
+    if not (reference and reference.nevi):
+        return
+    row = feature_set.extract(frame, model.metadata.bank)
+    draw = ImageDraw.Draw(page)
+    for line, (trait, name) in enumerate(feature_set.traits):
+        percentiles = reference.nevi[trait]
+        share = float(
+            np.interp(row[feature_set.names.index(name)], percentiles, np.linspace(0, 1, len(percentiles)))
+        )
+        y, left, length = top + 34 * line, 280, 540
+        _write(page, (_GAP, y), trait.capitalize())
+        draw.rectangle((left, y + 4, left + length, y + 18), _TRACK)
+        draw.rectangle((left, y + 4, left + round(share * length), y + 18), _ACCENT)
+        _write(page, (left + length + _GAP, y), f"more than {share:.0%} of the training nevi")
+
+
+def _over(frame: Frame, cells: Map) -> Image.Image:
+    """A picture of the grid, enlarged to lie exactly over the frame."""
+    height, width = frame.rgb.shape[:2]
+    left, top = (cells.shape[1] - width / CELL) / 2, (cells.shape[0] - height / CELL) / 2
+    box = (left, top, left + width / CELL, top + height / CELL)
+    return Image.fromarray(cells.astype(np.uint8)).resize((width, height), Image.Resampling.BILINEAR, box)
+
+
+def _outline(lesion: Map, frame: Frame) -> Image.Image:
+    inside = np.asarray(_over(frame, lesion.clip(0, 1) * 255).filter(ImageFilter.BoxBlur(2))) > 127
+    return Image.fromarray(among_neighbours(np.maximum, inside) & ~among_neighbours(np.minimum, inside))
+
+
+def _write(page: Image.Image, corner: tuple[int, int], text: str, colour: str = _INK, size: int = 17) -> None:
+    try:
+        font = ImageFont.load_default(size)
+    except TypeError:  # Raspberry Pi OS Bookworm's Pillow has its font in one size only.
+        font = ImageFont.load_default()
+    ImageDraw.Draw(page).text(corner, text, colour, font)

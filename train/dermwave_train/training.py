@@ -1,0 +1,159 @@
+"""From labelled photos to a run, with figures from photos that had no part in any choice."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dermwave.errors import PhotoError, UnusablePhotoError
+from dermwave.features import FeatureSet, find_feature_set
+from dermwave.model import Prediction
+from dermwave.photo import read_frame
+from dermwave.quality import check_frame
+from dermwave.wavelets import FilterBank
+from dermwave_train import fitting
+from dermwave_train.calibration import Sigmoid
+from dermwave_train.data import DataSet
+from dermwave_train.evaluation import Evaluation
+from dermwave_train.fitting import Choice, Examples, Scaling
+from dermwave_train.folds import assign_folds, require_both_classes
+from dermwave_train.metrics import Flags, Floats
+from dermwave_train.run import Run
+from dermwave_train.svm import Setting
+from dermwave_train.workbench import Arrays, Workbench
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Training:
+    run: Run
+    out_of_fold: Evaluation
+    sources_left_out: Evaluation | None
+
+    def save(self, folder: Path) -> None:
+        self.out_of_fold.save(folder, "Training: out-of-fold scores", left_out=self.sources_left_out)
+        self.run.save(folder)
+
+
+def train(
+    workbench: Workbench, dataset: DataSet, feature_set: FeatureSet, bank: FilterBank, kernel: str, seed: int
+) -> Training:
+    both = dataset.melanomas_and_nevi()
+    require_both_classes(both.is_melanoma, both.groups)
+    dataset, everything = collect_examples(workbench, dataset, feature_set, bank, seed)
+    is_other = np.array([sample.label == "other" for sample in dataset.samples])
+    examples, scaling = everything[~is_other], fitting.scaling_for(feature_set)
+    require_both_classes(examples.is_melanoma, examples.groups)
+
+    # Other diagnoses are never trained on, so the final model can say what it makes of them.
+    folds = np.full(len(dataset), -1)
+    folds[~is_other] = assign_folds(examples.is_melanoma, examples.groups, FOLDS, seed)
+    sources = examples.sources_to_leave_out()
+    held_out = [
+        is_other,
+        *(folds == fold for fold in range(FOLDS)),
+        *(~is_other & (everything.sources == s) for s in sources),
+    ]
+
+    def arguments(test: Flags) -> tuple[Any, ...]:
+        training = examples if test is is_other else everything[~is_other & everything.apart_from(test)]
+        return scaling, training, everything[test].rows, kernel, seed
+
+    results = dict(workbench.map("fitting", _fit_and_score, held_out, arguments))
+    c, shape, slope, offset, threshold = results[0]["choice"].tolist()
+    choice = Choice(Setting(kernel, c, shape), Sigmoid(slope, offset), threshold)
+
+    def evaluation(parts: range) -> Evaluation:
+        predictions = {}
+        for part in parts:
+            for index, score in zip(
+                np.flatnonzero(held_out[part]), results[part]["scores"].tolist(), strict=True
+            ):
+                predictions[index] = Prediction.of_score(
+                    str(dataset.samples[index].path), score, results[part]["choice"][-1]
+                )
+        judged = dataset.where(index in predictions for index in range(len(dataset)))
+        return Evaluation(judged, [predictions[index] for index in sorted(predictions)], threshold)
+
+    out_of_fold = evaluation(range(1 + FOLDS))
+    left_out = evaluation(range(1 + FOLDS, len(held_out))) if sources else None
+    fingerprints = sorted(
+        mark for sample in dataset.melanomas_and_nevi().samples for mark in sample.fingerprints
+    )
+    run = Run(feature_set, bank, scaling, choice, examples, fingerprints, _card(out_of_fold, left_out))
+    return Training(run, out_of_fold, left_out)
+
+
+def collect_examples(
+    workbench: Workbench, dataset: DataSet, feature_set: FeatureSet, bank: FilterBank, seed: int
+) -> tuple[DataSet, Examples]:
+    """Leaves out, by name, the photos that a device would not judge."""
+    alterations = fitting.alterations(feature_set)
+    views = np.empty((1 + len(alterations), len(dataset), len(feature_set.names)), np.float32)
+    failures = {}
+    for index, result in workbench.map(
+        "features",
+        _views,
+        dataset.samples,
+        lambda sample: (sample.path, feature_set.name, bank, alterations, [seed, int(sample.digest, 16)]),
+        reads_photos=True,
+    ):
+        if "failure" in result:
+            failures[index] = str(result["failure"])
+        else:
+            views[:, index] = result["rows"]
+    dataset = dataset.without(failures)
+    return dataset, Examples(
+        np.delete(views, list(failures), axis=1), dataset.is_melanoma, dataset.groups, dataset.sources
+    )
+
+
+def _views(
+    path: Path, feature_set: str, bank: FilterBank, alterations: list[fitting.Alteration], seed: list[int]
+) -> Arrays:
+    try:
+        frame = read_frame(path)
+        check_frame(frame)
+    except (PhotoError, UnusablePhotoError) as error:
+        return {"failure": np.array(str(error).partition(";")[0])}
+    random = np.random.default_rng(seed)
+    frames = [frame, *(alter(frame, random) for alter in alterations)]
+    return {
+        "rows": np.array([find_feature_set(feature_set).extract(view, bank) for view in frames], np.float32)
+    }
+
+
+def _fit_and_score(scaling: Scaling, training: Examples, rows: Floats, kernel: str, seed: int) -> Arrays:
+    choice = fitting.choose(scaling, training, kernel, seed)
+    decisions = (
+        fitting.fit(scaling, training, choice.setting).decision_function(rows) if len(rows) else np.empty(0)
+    )
+    return {
+        "choice": np.array([*choice.setting[1:], *choice.sigmoid, choice.threshold]),
+        "scores": choice.sigmoid(decisions),
+    }
+
+
+def _card(out_of_fold: Evaluation, left_out: Evaluation | None) -> dict[str, Any]:
+    """What the data and the figures add to the model card. It names no photo and no patient."""
+    trained_on = out_of_fold.dataset.melanomas_and_nevi()
+    credits = Counter(f"{sample.source}: {sample.credit}" for sample in trained_on.samples if sample.credit)
+    card: dict[str, Any] = {
+        "data": {part: f"{out_of_fold.class_counts(part)} melanomas / nevi" for part in out_of_fold.parts},
+        "credits": list(credits),
+        "operating_point": f"The threshold aims at {fitting.SENSITIVITY:.0%} sensitivity.",
+        f"figures_over_{FOLDS}_folds_by_lesion": out_of_fold.headline(),
+    }
+    if any("NC" in credit.upper().replace(" ", "-").split("-") for credit in credits):
+        card["licence"] = "CC BY-NC 4.0: for non-commercial use only, as its training data requires."
+    if left_out:
+        card["figures_with_each_source_left_out"] = left_out.headline()
+    if others := out_of_fold.verdicts.get("other"):
+        card["other_diagnoses"] = (
+            f"Never trained on. Of {others.total()} lesions that are neither melanoma nor nevus, "
+            f"it calls {others['suspicious']} suspicious."
+        )
+    return card
