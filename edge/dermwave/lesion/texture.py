@@ -12,13 +12,13 @@ from dermwave.wavelets import FilterBank, undecimated_bands
 
 # Level 1 holds JPEG's artefacts and the sensor's noise, and so does the colour of level 2.
 # The colour of level 4 adds nothing.
-_PLANES_BY_LEVEL = {2: 1, 3: 3, 4: 1}
+PLANES_BY_LEVEL = {2: 1, 3: 3, 4: 1}
 _LIGHTNESS = ("edges", "spots", "lines", "dark_dots", "light_holes", "darkness", "coherence", "radiance")
 _COLOUR = ("edges", "spots", "of_edges", "of_dark_spots", "of_light_spots")
 
 NAMES = tuple(
     f"{name}_{level}"
-    for level, planes in _PLANES_BY_LEVEL.items()
+    for level, planes in PLANES_BY_LEVEL.items()
     for name in (
         *_LIGHTNESS,
         *(f"{hue}_{name}" for hue in ("redness", "yellowness")[: planes - 1] for name in _COLOUR),
@@ -32,7 +32,7 @@ _FAINT = 0.002 * 4 * LOG_UNIT / 2
 def texture_maps(scene: Scene, regions: Regions, bank: FilterBank) -> Iterator[Map]:
     """In the order of NAMES."""
     columns = scene.colours.shape[2]
-    for planes, count in zip(scene.pyramid, _PLANES_BY_LEVEL.values(), strict=True):
+    for planes, count in zip(scene.pyramid, PLANES_BY_LEVEL.values(), strict=True):
         cell = planes.shape[2] // columns
         sums = cell_energies(undecimated_bands(planes[:count], bank), cell, columns)
         yield from _describe(sums, cell * cell, regions.waves[1])

@@ -1,0 +1,93 @@
+"""`dermwave bench`"""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dermwave.cli import positive_int, tell
+from dermwave.errors import DermwaveError
+from dermwave.files import write_atomically
+from dermwave.model import BUILT_IN_MODEL, Model
+from dermwave_bench import contenders, guest, photos, report
+from dermwave_bench.accuracy import accuracy
+from dermwave_bench.benchmark import FORMAT_VERSION, Benchmark
+from dermwave_bench.machines import Machine
+from dermwave_bench.mobilenet import mobilenet_files
+from dermwave_bench.tools import MissingToolError
+from dermwave_bench.wheels import arm_site
+from dermwave_train.banks import WAVELETS
+from dermwave_train.cli import read_data
+from dermwave_train.stored import read_json, write_json
+
+_RIVALS_PACKAGES = ("pywavelets==1.9.0", "scikit-learn==1.9.1", "scipy==1.17.1", "pillow-heif==1.9.0")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cpu", choices=[*guest.CPUS, "native"], default="cortex-a72", help="default: cortex-a72, a Pi 4's")
+    parser.add_argument("--model", metavar="FILE", type=Path, default=BUILT_IN_MODEL, help="default: the built-in model")
+    parser.add_argument("--data", metavar="DATA", type=Path, nargs="+", help="also compute AUC on these photos")
+    parser.add_argument("--limit", metavar="N", type=positive_int, default=200, help="photos of --data to use; default: 200")
+    parser.add_argument("--wheel", metavar="FILE", type=Path, help="an aarch64 wheel; default: built from the checkout")
+    parser.add_argument("--mobilenet", action="store_true", help="download MobileNetV3-Small and measure it too")
+    parser.add_argument("--rival", metavar="FILE", type=Path, action="append", default=[], help="measure this ONNX image model too")
+    parser.add_argument("--all-wavelets", action="store_true", help="time the transform with each of the 53")
+    parser.add_argument("--quick", action="store_true", help="time dermwave alone")
+    parser.add_argument("--compare", metavar="OLD.json", type=Path, help="show what changed; fail if instructions grew by over 5%%")
+    parser.add_argument("-o", "--output", metavar="DIR", type=Path, help="write bench.json and bench.svg here")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    Model.load(arguments.model)
+    old = _read_old(arguments.compare, emulated=arguments.cpu != "native") if arguments.compare else None
+    dataset = read_data(arguments) if arguments.data else None
+    networks = [*map(_checked_rival, arguments.rival), *(mobilenet_files() if arguments.mobilenet else ())]
+    try:
+        machine, status = _machine(arguments), 0
+    except MissingToolError as error:
+        tell(f"cannot emulate: {error}. Measuring this machine instead.")
+        machine, status, old = Machine(), 1, None
+
+    wavelets = WAVELETS if arguments.all_wavelets else ("rbio3.1", "bior1.5")
+    results = Benchmark(machine, arguments.model, networks, wavelets, arguments.quick).run()
+    if dataset is not None:
+        tell("scoring the photos")
+        results["accuracy"] = accuracy(machine, str(arguments.model.resolve()), dataset, arguments.limit)
+    print("\n".join(report.table(results)))
+    if arguments.output:
+        write_json(arguments.output / "bench.json", FORMAT_VERSION, results)
+        write_atomically(arguments.output / "bench.svg", report.chart(results))
+    if old:
+        changes = report.changes(old, results)
+        print(f"\nchange since {arguments.compare.name}", *(f"{work:<36}{change:+.1%}" for work, change in changes.items()), sep="\n")
+        if results["emulated"] and max(changes.values(), default=0) > report.GROWTH_LIMIT:
+            tell(f"an instruction count grew by over {report.GROWTH_LIMIT:.0%}")
+            return 1
+    return status
+
+
+def _machine(arguments: argparse.Namespace) -> Machine:
+    if arguments.cpu == "native":
+        return Machine()
+    path = arm_site(arguments.wheel) + ([] if arguments.quick else [guest.site(_RIVALS_PACKAGES)])
+    machine = Machine(guest.Guest(arguments.cpu, path))
+    machine.python(["-c", "import dermwave"])
+    return machine
+
+
+def _checked_rival(file: Path) -> Path:
+    try:
+        contenders.network(str(file))(np.asarray(photos.draw("600x450")))
+    except Exception as error:  # onnxruntime's errors share no narrower base.
+        raise DermwaveError(f"{file} is not an ONNX model that takes one float32 RGB image: {error}") from error
+    return file
+
+
+def _read_old(file: Path, emulated: bool) -> dict[str, Any]:
+    old = read_json(file, "benchmark", FORMAT_VERSION)
+    if "timings" not in old:
+        raise DermwaveError(f"{file} is not a benchmark's bench.json")
+    if old["emulated"] != emulated:
+        raise DermwaveError(f"{file} is from {old['machine']}; instructions and times cannot be compared")
+    return old

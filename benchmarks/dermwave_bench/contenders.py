@@ -1,0 +1,112 @@
+"""dermwave and its rivals, each as a function from a photo to its answer.
+
+This runs in the guest. Each contender imports only what it needs, and only when it is set up, so
+that start-up and memory are its own.
+"""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+Photo: TypeAlias = str | NDArray[np.uint8]
+Contender: TypeAlias = Callable[[Photo], Any]
+
+FRAME = (568, 426)
+_IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)[:, None, None] * 255
+_IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225], np.float32)[:, None, None] * 255
+
+
+def dermwave(model_file: str) -> Contender:
+    from dermwave import Model
+
+    model = Model.load(model_file)
+    return lambda photo: model.predict(photo).score
+
+
+def paper_stack(pipeline_file: str) -> Contender:
+    """Pillow, PyWavelets and scikit-learn, as the paper's method is usually built."""
+    import pickle  # The benchmark's own scratch file, which `fit_paper_stack` has just written.
+
+    pipeline = pickle.loads(Path(pipeline_file).read_bytes())
+
+    def judge(photo: Photo) -> Any:
+        # Asking the decoder for grey skips its work on colour.
+        image = scaled_decode(photo, FRAME, "L").convert("L").resize(FRAME, Image.Resampling.BOX)
+        plane = np.pad(np.asarray(image), ((3, 3), (0, 0)), mode="symmetric")
+        energies = pywavelets_energies(plane, "rbio3.1").reshape(-1, 4)
+        others = energies.sum(axis=1, keepdims=True) - energies
+        row = np.hstack([energies, energies / energies.max(axis=1, keepdims=True), energies / others])
+        return pipeline.decision_function(row.reshape(1, -1))
+
+    return judge
+
+
+def fit_paper_stack(pipeline_file: str) -> None:
+    """Only the SVM's size matters for its cost. On real data it would have three times the vectors."""
+    import pickle
+
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import SVC
+
+    rows = np.random.RandomState(0).lognormal(0, 2, (1000, 252))
+    pipeline = make_pipeline(StandardScaler(), SVC(C=0.01)).fit(rows, np.arange(len(rows)) % 2)
+    Path(pipeline_file).write_bytes(pickle.dumps(pipeline))
+
+
+def network(model_file: str) -> Contender:
+    """Any ONNX model that takes one RGB image, normalised as for ImageNet."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    session = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
+    (image,) = session.get_inputs()
+    channels_last = image.shape[3] == 3
+    height, width = (side if isinstance(side, int) else 224 for side in image.shape[2 - channels_last :][:2])
+
+    def judge(photo: Photo) -> Any:
+        batch = network_input(scaled_decode(photo, (width, height)), (width, height))
+        return session.run(None, {image.name: batch.transpose(0, 2, 3, 1) if channels_last else batch})[0].ravel()
+
+    return judge
+
+
+def network_input(image: Image.Image, size: tuple[int, int]) -> NDArray[np.float32]:
+    small = image.resize(size, Image.Resampling.BOX, reducing_gap=1.0)
+    planes = np.array([np.asarray(band) for band in small.split()], np.float32)
+    planes -= _IMAGENET_MEAN
+    planes *= 1 / _IMAGENET_SPREAD
+    return planes[None]
+
+
+def scaled_decode(photo: Photo, size: tuple[int, int] = FRAME, mode: str = "RGB") -> Image.Image:
+    """The least decoding that still gives `size`."""
+    if not isinstance(photo, str):
+        return Image.fromarray(photo)
+    with Image.open(photo) as image:
+        image.draft(mode, size)
+        image.load()
+    return image if image.mode == mode else image.convert(mode)
+
+
+def pywavelets_energies(plane: NDArray[np.uint8], wavelet: str) -> NDArray[np.float64]:
+    import pywt
+
+    nodes, energies = [plane], []
+    for _ in range(3):
+        split = (pywt.dwt2(node, wavelet, "periodization") for node in nodes)
+        nodes = [band for approximation, details in split for band in (approximation, *details)]
+        energies += [np.abs(node).mean() for node in nodes]
+    return np.array(energies)
+
+
+def set_up(kind: str, file: str) -> Contender:
+    return {"dermwave": dermwave, "paper_stack": paper_stack, "network": network}[kind](file)

@@ -1,0 +1,63 @@
+"""A benchmark's results as a table and a chart, alone or against an earlier run."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from dermwave.cli.info import outline
+from dermwave.text import printable
+
+GROWTH_LIMIT = 0.05
+
+
+def table(results: dict[str, Any]) -> Iterator[str]:
+    emulated = results["emulated"]
+    yield f"dermwave {results['dermwave']} on {results['machine']}, one thread"
+    if emulated:
+        yield "The times are the emulator's, not a Raspberry Pi's. Compare the instructions."
+    yield f"\n{'work':<36}{'contender':<41}{'M instructions':>15}{'median ms':>11}{'p95 ms':>10}{'x dermwave':>12}"
+    ours = _our_costs(results)
+    for row in results["timings"]:
+        instructions = f"{row['instructions'] / 1e6:.2f}" if emulated else "-"
+        ratio = "" if row["contender"] == "dermwave" else f"{_cost(row) / ours[row['work']]:.2f}"
+        yield printable(f"{row['work']:<36}{row['contender']:<41}{instructions:>15}{row['median_ms']:>11.2f}{row['p95_ms']:>10.2f}{ratio:>12}").rstrip()
+    if results["peak_bytes"]:
+        yield f"\n{'peak memory':<36}{'contender':<41}{'MB':>15}"
+        yield from (printable(f"{row['work']:<36}{row['contender']:<41}{row['bytes'] / 1e6:>15.1f}") for row in results["peak_bytes"])
+    sizes = {f"{kind} MB": {name: size / 1e6 for name, size in results[f"{kind}_bytes"].items()} for kind in ("model", "installed", "photo")}
+    yield ""
+    yield from outline(sizes | ({"accuracy": results["accuracy"]} if "accuracy" in results else {}))
+
+
+def changes(old: dict[str, Any], new: dict[str, Any]) -> dict[str, float]:
+    """The relative growth of dermwave's cost, for the work that both runs measured."""
+    before, after = _our_costs(old), _our_costs(new)
+    return {work: after[work] / before[work] - 1 for work in after if work in before}
+
+
+def chart(results: dict[str, Any]) -> bytes:
+    works = [work for work in _our_costs(results) if work.endswith("verdict")]
+    figure = Figure(figsize=(9, 1.9 * len(works)), layout="constrained")
+    for axes, work in zip(figure.subplots(len(works)), works, strict=True):
+        rows = [row for row in results["timings"] if row["work"] == work][::-1]
+        costs = [_cost(row) / (1e6 if results["emulated"] else 1) for row in rows]
+        names = [row["contender"].replace("$", r"\$") for row in rows]
+        bars = axes.barh(names, costs, color=["#2b6cb0" if name == "dermwave" else "#a8b2bb" for name in names])
+        axes.bar_label(bars, fmt="%.1f", padding=3)
+        axes.set_title(work, loc="left", fontsize=11)
+        axes.set_xticks([])
+        axes.spines[["top", "right", "bottom"]].set_visible(False)
+    figure.suptitle(f"{'Millions of instructions' if results['emulated'] else 'Median milliseconds'} on {results['machine']}")
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    return svg.getvalue()
+
+
+def _cost(row: dict[str, Any]) -> float:
+    return float(row["instructions"] or row["median_ms"])
+
+
+def _our_costs(results: dict[str, Any]) -> dict[str, float]:
+    return {row["work"]: _cost(row) for row in results["timings"] if row["contender"] == "dermwave"}
