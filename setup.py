@@ -12,8 +12,15 @@ FLAGS = [
     "-O3",  # Debian's Python builds extensions at -O2, where nothing is vectorised.
     "-g0",
     "-fwrapv",  # A filter's partial sums may wrap, though its result cannot.
-    "-ffp-contract=off",  # ARM and x86 must round alike.
-    "-fno-math-errno",
+    "-funroll-loops",
+    # These let float sums, square roots and comparisons be vectorised. No NaN reaches them.
+    *(
+        "-fno-math-errno",
+        "-fno-trapping-math",
+        "-fno-signed-zeros",
+        "-fassociative-math",
+        "-ffinite-math-only",
+    ),
     "-DCYTHON_INLINE=inline __attribute__((always_inline))",  # Makes tap counts constants.
     "--param=max-completely-peel-times=32",
     "--param=max-completely-peeled-insns=2000",

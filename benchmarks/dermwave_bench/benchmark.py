@@ -20,7 +20,9 @@ FORMAT_VERSION = 1
 COLD_WORK = "cold start to one verdict"
 IMPORTS_ALONE = "importing numpy, Pillow and onnxruntime"
 
-_PREDICT = "import sys; from dermwave.cli import main; sys.exit(main(['predict', {photo!r}, '--model', {file!r}]))"
+_PREDICT = (
+    "import sys; from dermwave.cli import main; sys.exit(main(['predict', {photo!r}, '--model', {file!r}]))"
+)
 _RIVAL = "from dermwave_bench.contenders import set_up; set_up({kind!r}, {file!r})({photo!r})"
 
 
@@ -54,7 +56,9 @@ class Benchmark:
         recipes = {"dermwave": ("dermwave", str(shutil.copy(self.model, folder / "model.onnx")))}
         if not self.quick:
             recipes["paper's stack"] = ("paper_stack", str(folder / "stack"))
-            self.machine.python(["-c", f"import {contenders.__name__} as c; c.fit_paper_stack({str(folder / 'stack')!r})"])
+            self.machine.python(
+                ["-c", f"import {contenders.__name__} as c; c.fit_paper_stack({str(folder / 'stack')!r})"]
+            )
         return recipes | {network.stem: ("network", str(network.resolve())) for network in self.networks}
 
     def _timings(self, recipes: dict[str, tuple[str, str]], jpegs: dict[str, Path]) -> list[dict[str, Any]]:
@@ -68,14 +72,19 @@ class Benchmark:
         expected = self._expected(job)
         tell(f"timing on {self.machine.name}")
         repeats = 2 if self.quick else 5 if self.machine.guest else 40
-        timings: list[dict[str, Any]] = self.machine.probe("measure", **job, expected=expected, repeats=repeats)
+        timings: list[dict[str, Any]] = self.machine.probe(
+            "measure", **job, expected=expected, repeats=repeats
+        )
         return timings
 
     def _expected(self, job: dict[str, Any]) -> list[Any]:
         """The host's answers, once it has checked the kernel's against PyWavelets'."""
         if not self.quick:  # The host's own, as its scikit-learn may not read the guest's.
             job = {**job, "contenders": {**job["contenders"]}}
-            job["contenders"]["paper's stack"] = ("paper_stack", file := job["contenders"]["paper's stack"][1] + ".host")
+            job["contenders"]["paper's stack"] = (
+                "paper_stack",
+                file := job["contenders"]["paper's stack"][1] + ".host",
+            )
             contenders.fit_paper_stack(file)
         answers = []
         for case in probe.cases(job):
@@ -92,13 +101,30 @@ class Benchmark:
         scripts = {name: _script(*recipe, photo) for name, recipe in recipes.items()}
         scripts[IMPORTS_ALONE] = "import numpy, PIL.Image, onnxruntime"
         repeats = 1 if self.machine.guest else 10
-        return [{"work": COLD_WORK, "contender": name, **self.machine.cold_start(script, repeats)} for name, script in scripts.items()]
+        return [
+            {"work": COLD_WORK, "contender": name, **self.machine.cold_start(script, repeats)}
+            for name, script in scripts.items()
+        ]
 
-    def _memory(self, recipes: dict[str, tuple[str, str]], jpegs: dict[str, Path], folder: Path) -> list[dict[str, Any]]:
+    def _memory(
+        self, recipes: dict[str, tuple[str, str]], jpegs: dict[str, Path], folder: Path
+    ) -> list[dict[str, Any]]:
         tell("measuring memory")
-        runs = [(f"{size} JPEG", name, jpegs[size]) for size in ("600x450", "12-megapixel") for name in recipes]
-        runs += [(f"12-megapixel {kind}", "dermwave", path) for kind, path in photos.write_other_formats(folder).items()]
-        return [{"work": work, "contender": name, "bytes": self.machine.peak_bytes(_script(*recipes[name], photo))} for work, name, photo in runs]
+        runs = [
+            (f"{size} JPEG", name, jpegs[size]) for size in ("600x450", "12-megapixel") for name in recipes
+        ]
+        runs += [
+            (f"12-megapixel {kind}", "dermwave", path)
+            for kind, path in photos.write_other_formats(folder).items()
+        ]
+        return [
+            {
+                "work": work,
+                "contender": name,
+                "bytes": self.machine.peak_bytes(_script(*recipes[name], photo)),
+            }
+            for work, name, photo in runs
+        ]
 
 
 def _script(kind: str, file: str, photo: Path) -> str:
@@ -107,4 +133,8 @@ def _script(kind: str, file: str, photo: Path) -> str:
 
 def _summarised(timing: dict[str, Any]) -> dict[str, Any]:
     median, slow = np.percentile(timing["seconds"], [50, 95]) * 1000
-    return {**{key: timing[key] for key in ("work", "contender", "instructions")}, "median_ms": median, "p95_ms": slow}
+    return {
+        **{key: timing[key] for key in ("work", "contender", "instructions")},
+        "median_ms": median,
+        "p95_ms": slow,
+    }

@@ -25,17 +25,43 @@ _RIVALS_PACKAGES = ("pywavelets==1.9.0", "scikit-learn==1.9.1", "scipy==1.17.1",
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--cpu", choices=[*guest.CPUS, "native"], default="cortex-a72", help="default: cortex-a72, a Pi 4's")
-    parser.add_argument("--model", metavar="FILE", type=Path, default=BUILT_IN_MODEL, help="default: the built-in model")
-    parser.add_argument("--data", metavar="DATA", type=Path, nargs="+", help="also compute AUC on these photos")
-    parser.add_argument("--limit", metavar="N", type=positive_int, default=200, help="photos of --data to use; default: 200")
-    parser.add_argument("--wheel", metavar="FILE", type=Path, help="an aarch64 wheel; default: built from the checkout")
-    parser.add_argument("--mobilenet", action="store_true", help="download MobileNetV3-Small and measure it too")
-    parser.add_argument("--rival", metavar="FILE", type=Path, action="append", default=[], help="measure this ONNX image model too")
+    parser.add_argument(
+        "--cpu", choices=[*guest.CPUS, "native"], default="cortex-a72", help="default: cortex-a72, a Pi 4's"
+    )
+    parser.add_argument(
+        "--model", metavar="FILE", type=Path, default=BUILT_IN_MODEL, help="default: the built-in model"
+    )
+    parser.add_argument(
+        "--data", metavar="DATA", type=Path, nargs="+", help="also compute AUC on these photos"
+    )
+    parser.add_argument(
+        "--limit", metavar="N", type=positive_int, default=200, help="photos of --data to use; default: 200"
+    )
+    parser.add_argument(
+        "--wheel", metavar="FILE", type=Path, help="an aarch64 wheel; default: built from the checkout"
+    )
+    parser.add_argument(
+        "--mobilenet", action="store_true", help="download MobileNetV3-Small and measure it too"
+    )
+    parser.add_argument(
+        "--rival",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="measure this ONNX image model too",
+    )
     parser.add_argument("--all-wavelets", action="store_true", help="time the transform with each of the 53")
     parser.add_argument("--quick", action="store_true", help="time dermwave alone")
-    parser.add_argument("--compare", metavar="OLD.json", type=Path, help="show what changed; fail if instructions grew by over 5%%")
-    parser.add_argument("-o", "--output", metavar="DIR", type=Path, help="write bench.json and bench.svg here")
+    parser.add_argument(
+        "--compare",
+        metavar="OLD.json",
+        type=Path,
+        help="show what changed; fail if instructions grew by over 5%%",
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", type=Path, help="write bench.json and bench.svg here"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -60,7 +86,11 @@ def run(arguments: argparse.Namespace) -> int:
         write_atomically(arguments.output / "bench.svg", report.chart(results))
     if old:
         changes = report.changes(old, results)
-        print(f"\nchange since {arguments.compare.name}", *(f"{work:<36}{change:+.1%}" for work, change in changes.items()), sep="\n")
+        print(
+            f"\nchange since {arguments.compare.name}",
+            *(f"{work:<36}{change:+.1%}" for work, change in changes.items()),
+            sep="\n",
+        )
         if results["emulated"] and max(changes.values(), default=0) > report.GROWTH_LIMIT:
             tell(f"an instruction count grew by over {report.GROWTH_LIMIT:.0%}")
             return 1
@@ -80,7 +110,9 @@ def _checked_rival(file: Path) -> Path:
     try:
         contenders.network(str(file))(np.asarray(photos.draw("600x450")))
     except Exception as error:  # onnxruntime's errors share no narrower base.
-        raise DermwaveError(f"{file} is not an ONNX model that takes one float32 RGB image: {error}") from error
+        raise DermwaveError(
+            f"{file} is not an ONNX model that takes one float32 RGB image: {error}"
+        ) from error
     return file
 
 

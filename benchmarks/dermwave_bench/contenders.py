@@ -74,7 +74,9 @@ def network(model_file: str) -> Contender:
 
     def judge(photo: Photo) -> Any:
         batch = network_input(scaled_decode(photo, (width, height)), (width, height))
-        return session.run(None, {image.name: batch.transpose(0, 2, 3, 1) if channels_last else batch})[0].ravel()
+        return session.run(None, {image.name: batch.transpose(0, 2, 3, 1) if channels_last else batch})[
+            0
+        ].ravel()
 
     return judge
 

@@ -44,7 +44,9 @@ class Machine:
         if self.guest:
             return checked(self.guest.python(arguments, count="instructions"))
         command = [sys.executable, *arguments]
-        return checked(subprocess.run(command, env={**os.environ, **ONE_THREAD}, capture_output=True, text=True))
+        return checked(
+            subprocess.run(command, env={**os.environ, **ONE_THREAD}, capture_output=True, text=True)
+        )
 
     def cold_start(self, script: str, repeats: int) -> dict[str, Any]:
         """A whole process, after one run that lets Python compile what it imports."""
@@ -66,6 +68,10 @@ class Machine:
         sizes = {}
         for name in _RUNTIME:
             found = next(iter(metadata.distributions(name=name, path=search)), None)
-            paths = [Path(str(file.locate())) for file in (found and found.files) or () if file.suffix != ".pyc"]
-            sizes[f"{name} {found.version if found else ''}"] = sum(path.stat().st_size for path in paths if path.is_file())
+            paths = [
+                Path(str(file.locate())) for file in (found and found.files) or () if file.suffix != ".pyc"
+            ]
+            sizes[f"{name} {found.version if found else ''}"] = sum(
+                path.stat().st_size for path in paths if path.is_file()
+            )
         return sizes

@@ -9,7 +9,11 @@ from dermwave.synthetic import draw_lesion
 from dermwave_train.augment import with_noise
 
 # Grain brings each file to the size of a camera's, which is what decoding time depends on.
-_SIZES_AND_GRAIN = {"600x450": ((600, 450), 0.0), "2272x1704": ((2272, 1704), 4.5), "12-megapixel": ((4000, 3000), 4.0)}
+_SIZES_AND_GRAIN = {
+    "600x450": ((600, 450), 0.0),
+    "2272x1704": ((2272, 1704), 4.5),
+    "12-megapixel": ((4000, 3000), 4.0),
+}
 
 
 def draw(size: str) -> Image.Image:
@@ -30,7 +34,11 @@ def write_other_formats(folder: Path) -> dict[str, Path]:
     from pillow_heif import from_pillow
 
     photo = draw("12-megapixel")
-    paths = {"progressive JPEG": folder / "progressive.jpg", "PNG": folder / "large.png", "HEIC": folder / "large.heic"}
+    paths = {
+        "progressive JPEG": folder / "progressive.jpg",
+        "PNG": folder / "large.png",
+        "HEIC": folder / "large.heic",
+    }
     photo.save(paths["progressive JPEG"], quality=92, progressive=True)
     photo.save(paths["PNG"], compress_level=1)
     from_pillow(photo).save(paths["HEIC"], quality=50, enc_params={"preset": "ultrafast"})

@@ -45,7 +45,11 @@ def cases(job: dict[str, Any]) -> Iterator[Case]:
     for bank in map(FilterBank.from_dict, job["banks"]):
         yield Case(f"transform {bank.name}", "dermwave", partial(packet_energies, plane, bank))
         if job["rivals"]:
-            yield Case(f"transform {bank.name}", "PyWavelets", partial(contenders.pywavelets_energies, plane, bank.name))
+            yield Case(
+                f"transform {bank.name}",
+                "PyWavelets",
+                partial(contenders.pywavelets_energies, plane, bank.name),
+            )
 
     judges = {name: contenders.set_up(*recipe) for name, recipe in job["contenders"].items()}
     for name, judge in judges.items():
@@ -53,7 +57,9 @@ def cases(job: dict[str, Any]) -> Iterator[Case]:
     for size, photo in job["photos"].items():
         for name, judge in judges.items():
             yield Case(f"{size} JPEG to verdict", name, partial(judge, photo))
-        yield Case(f"{size} JPEG to verdict", "scaled decode alone", partial(contenders.scaled_decode, photo), False)
+        yield Case(
+            f"{size} JPEG to verdict", "scaled decode alone", partial(contenders.scaled_decode, photo), False
+        )
 
 
 def _stages(model: Model, photo: str, frame: Frame) -> Iterator[Case]:
@@ -66,7 +72,10 @@ def _stages(model: Model, photo: str, frame: Frame) -> Iterator[Case]:
     def transform() -> object:
         if features.name == "paper":
             return packet_energies(plane, bank)
-        return [undecimated_bands(planes[:count], bank) for planes, count in zip(pyramid, PLANES_BY_LEVEL.values(), strict=True)]
+        return [
+            undecimated_bands(planes[:count], bank)
+            for planes, count in zip(pyramid, PLANES_BY_LEVEL.values(), strict=True)
+        ]
 
     def checks_and_features() -> object:
         check_frame(fresh := unseen())
@@ -89,7 +98,9 @@ def measure(job: dict[str, Any]) -> list[dict[str, Any]]:
     with _instruction_clock() as instructions:
         for case, expected in zip(cases(job), job["expected"], strict=True):
             answer = case.call()
-            if case.answers and not _agrees(np.asarray(answer, np.float64), np.asarray(expected), case.contender):
+            if case.answers and not _agrees(
+                np.asarray(answer, np.float64), np.asarray(expected), case.contender
+            ):
                 sys.exit(f"{case.contender} gave a wrong answer for {case.work}")
             counts, seconds = [], []
             for _ in range(job["repeats"]):
@@ -97,14 +108,23 @@ def measure(job: dict[str, Any]) -> list[dict[str, Any]]:
                 case.call()
                 seconds.append(time.perf_counter() - started)
                 counts.append(instructions() - counted)
-            results.append({"work": case.work, "contender": case.contender, "instructions": min(counts) or None, "seconds": seconds})
+            results.append(
+                {
+                    "work": case.work,
+                    "contender": case.contender,
+                    "instructions": min(counts) or None,
+                    "seconds": seconds,
+                }
+            )
     return results
 
 
 def _agrees(answer: np.ndarray[Any, Any], expected: np.ndarray[Any, Any], contender: str) -> bool:
     # Processors round int8 networks differently at every layer, so those agree only roughly.
     tolerance = 0.5 if "int8" in contender else 2e-3
-    return answer.shape == expected.shape and bool(np.linalg.norm(answer - expected) <= tolerance * np.linalg.norm(expected))
+    return answer.shape == expected.shape and bool(
+        np.linalg.norm(answer - expected) <= tolerance * np.linalg.norm(expected)
+    )
 
 
 @contextlib.contextmanager

@@ -22,11 +22,19 @@ def table(results: dict[str, Any]) -> Iterator[str]:
     for row in results["timings"]:
         instructions = f"{row['instructions'] / 1e6:.2f}" if emulated else "-"
         ratio = "" if row["contender"] == "dermwave" else f"{_cost(row) / ours[row['work']]:.2f}"
-        yield printable(f"{row['work']:<36}{row['contender']:<41}{instructions:>15}{row['median_ms']:>11.2f}{row['p95_ms']:>10.2f}{ratio:>12}").rstrip()
+        yield printable(
+            f"{row['work']:<36}{row['contender']:<41}{instructions:>15}{row['median_ms']:>11.2f}{row['p95_ms']:>10.2f}{ratio:>12}"
+        ).rstrip()
     if results["peak_bytes"]:
         yield f"\n{'peak memory':<36}{'contender':<41}{'MB':>15}"
-        yield from (printable(f"{row['work']:<36}{row['contender']:<41}{row['bytes'] / 1e6:>15.1f}") for row in results["peak_bytes"])
-    sizes = {f"{kind} MB": {name: size / 1e6 for name, size in results[f"{kind}_bytes"].items()} for kind in ("model", "installed", "photo")}
+        yield from (
+            printable(f"{row['work']:<36}{row['contender']:<41}{row['bytes'] / 1e6:>15.1f}")
+            for row in results["peak_bytes"]
+        )
+    sizes = {
+        f"{kind} MB": {name: size / 1e6 for name, size in results[f"{kind}_bytes"].items()}
+        for kind in ("model", "installed", "photo")
+    }
     yield ""
     yield from outline(sizes | ({"accuracy": results["accuracy"]} if "accuracy" in results else {}))
 
@@ -44,12 +52,16 @@ def chart(results: dict[str, Any]) -> bytes:
         rows = [row for row in results["timings"] if row["work"] == work][::-1]
         costs = [_cost(row) / (1e6 if results["emulated"] else 1) for row in rows]
         names = [row["contender"].replace("$", r"\$") for row in rows]
-        bars = axes.barh(names, costs, color=["#2b6cb0" if name == "dermwave" else "#a8b2bb" for name in names])
+        bars = axes.barh(
+            names, costs, color=["#2b6cb0" if name == "dermwave" else "#a8b2bb" for name in names]
+        )
         axes.bar_label(bars, fmt="%.1f", padding=3)
         axes.set_title(work, loc="left", fontsize=11)
         axes.set_xticks([])
         axes.spines[["top", "right", "bottom"]].set_visible(False)
-    figure.suptitle(f"{'Millions of instructions' if results['emulated'] else 'Median milliseconds'} on {results['machine']}")
+    figure.suptitle(
+        f"{'Millions of instructions' if results['emulated'] else 'Median milliseconds'} on {results['machine']}"
+    )
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     return svg.getvalue()

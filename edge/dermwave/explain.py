@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from dermwave.errors import DermwaveError
-from dermwave.lesion import texture
-from dermwave.lesion.maps import Map, among_neighbours
+from dermwave.lesion import grid, texture
+from dermwave.lesion.maps import Map
 from dermwave.lesion.regions import Regions
 from dermwave.lesion.scene import CELL, survey
 from dermwave.model import Model, Prediction
@@ -38,7 +38,7 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
     maps = dict(
         zip(
             texture.NAMES,
-            texture.texture_maps(scene, Regions(scene.outline), model.metadata.bank),
+            np.concatenate(texture.texture_maps(scene, Regions(scene.outline), model.metadata.bank)),
             strict=True,
         )
     )
@@ -97,7 +97,7 @@ def _over(frame: Frame, cells: Map) -> Image.Image:
 
 def _outline(lesion: Map, frame: Frame) -> Image.Image:
     inside = np.asarray(_over(frame, lesion.clip(0, 1) * 255).filter(ImageFilter.BoxBlur(2))) > 127
-    return Image.fromarray(among_neighbours(np.maximum, inside) & ~among_neighbours(np.minimum, inside))
+    return Image.fromarray(inside & (grid.erode(inside.astype(np.float32), 2) == 0))
 
 
 def _write(page: Image.Image, corner: tuple[int, int], text: str, colour: str = _INK, size: int = 17) -> None:

@@ -27,7 +27,7 @@ Filters = cython.struct(down=Samples, across=Samples, length=cython.int, folded=
 # A view of samples. Its rows may be read up to one vector past their end.
 Plane = cython.struct(first=Samples, stride=Size, width=Size, height=Size)
 
-LENGTHS = (4, 10, 20, 32)
+LENGTHS = (2, 4, 10, 20, 32)
 MAX_SIDE = 16384
 # A pixel p becomes the sample (p - 128) * 240, which leaves room in 16 bits for the rounding errors
 # of every pass. Folded loops add two samples, so they work at half that scale.
@@ -153,7 +153,9 @@ def _choose_filters(taps: cython.const[cython.short][:, :, ::1], nodes: Size) ->
                 symmetric = False
             if taps[node, 1, k]:
                 high_length = max(high_length, length - 2 * k)
-    return Filters(first, first, length, symmetric and (length == 4 or (length == 10 and high_length == 2)))
+    if length == 2 and not symmetric:
+        raise ValueError("a pair of taps must be symmetric")
+    return Filters(first, first, length, symmetric and (length <= 4 or (length == 10 and high_length == 2)))
 
 
 @cython.cfunc
@@ -297,6 +299,8 @@ def _add_rows(
 @cython.exceptval(check=False)
 def _split(plane: Plane, filters: Filters, step: Size, line: Samples, out: Samples) -> Plane:
     """One level. Returns its first band; a row holds LL, LH, HL and HH, a quarter stride apart."""
+    if filters.length == 2:
+        return _split_with(plane, filters, step, line, out, 2, 2, True)
     if filters.length == 4 and filters.folded:
         return _split_with(plane, filters, step, line, out, 4, 4, True)
     if filters.length == 4:

@@ -52,7 +52,7 @@ def check_frame(frame: Frame) -> None:
     ):
         raise UnusablePhotoError("not skin under a dermatoscope; retake it, or show the lesion to a doctor")
     fine, coarse = _curvature(scene.pyramid[0][0], 4), _curvature(scene.pyramid[2][0], 1)
-    if mean(fine[:-2, :-2], lesion[1:-1, 1:-1]) < 0.26 * mean(coarse, lesion[1:-1, 1:-1]):
+    if np.vdot(fine, lesion) < 0.26 * np.vdot(coarse, lesion[1:-1, 1:-1]):
         raise UnusablePhotoError("blurred; hold still, focus and take it again")
 
 
@@ -66,7 +66,7 @@ def _curvature(plane: NDArray[np.int16], step: int) -> NDArray[np.float32]:
 def _steps_from_dermoscopy(scene: Scene, on_edge: float) -> float:
     lightness, redness, yellowness = scene.colours
     field, lesion = scene.outline.field, scene.outline.lesion
-    skin, inner = field * (np.float32(1.0001) - lesion), np.ascontiguousarray(field[1:-1, 1:-1])
+    skin, inner = field * (1.0001 - lesion), np.ascontiguousarray(field[1:-1, 1:-1])
     slopes = [
         (plane[1:-1, 2:] - plane[1:-1, :-2], plane[2:, 1:-1] - plane[:-2, 1:-1])
         for plane in (lightness, redness + yellowness)
@@ -75,7 +75,7 @@ def _steps_from_dermoscopy(scene: Scene, on_edge: float) -> float:
     skin_variance = mean(lightness * lightness, skin) - mean(lightness, skin) ** 2
     values = (
         math.log(grid.quantiles(np.abs(across) + np.abs(down), inner, (0.98,))[0] + 0.002),
-        math.log(mean(np.maximum(yellowness - redness - np.float32(0.05), np.float32(0)), field) + 0.002),
+        math.log(mean(grid.positive(yellowness - redness - 0.05), field) + 0.002),
         mean(across * browner_across + down * browner_down, inner)
         / (mean(across**2 + down**2, inner) + 1e-4),
         on_edge,

@@ -26,17 +26,16 @@ SCORE_MARGIN = 2.0**-20
 
 
 def _convert_steady_scaler(scope: object, operator: Any, container: Any) -> None:
-    scaler, name = operator.raw_operator, operator.onnx_name
-    for suffix, constant in (("mean", scaler.mean_), ("projection", scaler.projection_)):
+    scaler, value = operator.raw_operator, operator.inputs[0].full_name
+    steps = {"Sub": scaler.mean_, "Max": -scaler.limit_, "Min": scaler.limit_, "MatMul": scaler.projection_}
+    for kind, constant in steps.items():
+        name = f"{operator.onnx_name}_{kind}"
+        result = operator.outputs[0].full_name if kind == "MatMul" else f"{name}_result"
         container.add_initializer(
-            f"{name}_{suffix}", onnx.TensorProto.DOUBLE, constant.shape, constant.ravel()
+            f"{name}_constant", onnx.TensorProto.DOUBLE, constant.shape, constant.ravel()
         )
-    container.add_node(
-        "Sub", [operator.inputs[0].full_name, f"{name}_mean"], f"{name}_centred", name=f"{name}_sub"
-    )
-    container.add_node(
-        "MatMul", [f"{name}_centred", f"{name}_projection"], operator.outputs[0].full_name, name=name
-    )
+        container.add_node(kind, [value, f"{name}_constant"], result, op_version=13, name=name)
+        value = result
 
 
 def _shape_of_steady_scaler(operator: Any) -> None:

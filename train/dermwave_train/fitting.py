@@ -1,5 +1,7 @@
 """Fits a scaler and an SVM, and chooses their settings, calibration and threshold inside folds."""
 
+import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -37,10 +39,14 @@ class Scaling(NamedTuple):
 
     muting: Sequence[float] = ()
     axes: int = 0
+    emphasis: Sequence[float] = ()
 
 
 # The altered copies that teach the lesion features' scaler, and how strongly each is muted.
-_MUTING: dict[Alteration, float] = {augment.another_moment: 30.0, augment.another_camera: 0.5}
+_MUTING: dict[Alteration, float] = {augment.another_moment: 15.0, augment.another_camera: 0.5}
+# Means and the finest level say the most. The skin's three colours would be lost among the rest.
+_EMPHASIS = {"^(.*_mean|percentile_.*|shape):": 2.0, "^skin_colour:": 4.0, "_2$": 1.4}
+_AXES = 64
 
 
 def alterations(feature_set: FeatureSet) -> list[Alteration]:
@@ -48,7 +54,13 @@ def alterations(feature_set: FeatureSet) -> list[Alteration]:
 
 
 def scaling_for(feature_set: FeatureSet) -> Scaling:
-    return Scaling(list(_MUTING.values()), axes=128) if alterations(feature_set) else Scaling()
+    if not alterations(feature_set):
+        return Scaling()
+    emphasis = [
+        math.prod(weight for pattern, weight in _EMPHASIS.items() if re.search(pattern, name))
+        for name in feature_set.names
+    ]
+    return Scaling(list(_MUTING.values()), _AXES, emphasis)
 
 
 @dataclass(frozen=True)

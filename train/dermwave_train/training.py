@@ -1,6 +1,5 @@
 """From labelled photos to a run, with figures from photos that had no part in any choice."""
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -140,11 +139,13 @@ def _fit_and_score(scaling: Scaling, training: Examples, rows: Floats, kernel: s
 def _card(out_of_fold: Evaluation, left_out: Evaluation | None) -> dict[str, Any]:
     """What the data and the figures add to the model card. It names no photo and no patient."""
     trained_on = out_of_fold.dataset.melanomas_and_nevi()
-    credits = Counter(f"{sample.source}: {sample.credit}" for sample in trained_on.samples if sample.credit)
+    credits = dict.fromkeys(
+        f"{sample.source}: {sample.credit}" for sample in trained_on.samples if sample.credit
+    )
     card: dict[str, Any] = {
         "data": {part: f"{out_of_fold.class_counts(part)} melanomas / nevi" for part in out_of_fold.parts},
         "credits": list(credits),
-        "operating_point": f"The threshold aims at {fitting.SENSITIVITY:.0%} sensitivity.",
+        "operating_point": f"The threshold aims at {fitting.SENSITIVITY:.0%} sensitivity. Check it with your own camera.",
         f"figures_over_{FOLDS}_folds_by_lesion": out_of_fold.headline(),
     }
     if any("NC" in credit.upper().replace(" ", "-").split("-") for credit in credits):

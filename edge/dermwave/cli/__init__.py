@@ -5,11 +5,13 @@ one that is called gets imported, so the desktop packages never weigh on a Pi.
 """
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from dermwave.errors import DermwaveError
 from dermwave.text import printable
@@ -59,13 +61,24 @@ def _run(argv: Sequence[str]) -> int:
         module_name, extra, summary = COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
         if called:
-            try:
-                module = import_module(module_name)
-            except ModuleNotFoundError as error:
-                raise missing_extra(f"`dermwave {name}`", extra, error) from error
+            module = _load(name, module_name, extra)
             module.add_arguments(command)
     arguments = parser.parse_args(argv)
     return int(module.run(arguments))
+
+
+def _load(command: str, module_name: str, extra: str | None) -> ModuleType:
+    if not extra:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Cores are used across photos.
+    # Imports make no garbage, and looking through them for it is a tenth of a cold start.
+    gc.disable()
+    try:
+        return import_module(module_name)
+    except ModuleNotFoundError as error:
+        raise missing_extra(f"`dermwave {command}`", extra, error) from error
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def missing_extra(feature: str, extra: str | None, error: ModuleNotFoundError) -> DermwaveError:

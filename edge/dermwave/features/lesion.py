@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dermwave.lesion import grid, texture
-from dermwave.lesion.maps import Map, among_neighbours, edge_length, ramp
+from dermwave.lesion.maps import Map
 from dermwave.lesion.regions import Regions
 from dermwave.lesion.scene import Scene, survey
 from dermwave.photo import Frame
@@ -52,7 +52,7 @@ FILTERED_SAMPLES = 6 * (284 * 216 + 3 * 142 * 108 + 71 * 54)
 
 def extract(frame: Frame, bank: FilterBank) -> NDArray[np.float64]:
     regions, colours, others = _without_wavelets(frame)
-    maps = np.array([*colours, *texture.texture_maps(survey(frame), regions, bank)])
+    maps = np.concatenate([colours, *texture.texture_maps(survey(frame), regions, bank)])
     return np.concatenate([_pool(maps, regions).ravel(), others])
 
 
@@ -66,58 +66,66 @@ def _without_wavelets(frame: Frame) -> tuple[Regions, list[Map], list[float]]:
         plane - level for plane, level in zip(scene.colours, skin_colour, strict=True)
     )
     # Colour for each unit of darkness tells brown from grey and blue, however deep the pigment.
-    per_darkness = 1 / (np.maximum(-lightness, np.float32(0)) + np.float32(0.25))
+    per_darkness = 1 / (grid.positive(-lightness) + 0.25)
     colours = [lightness, redness, yellowness, redness * per_darkness, yellowness * per_darkness]
     shares = tuple(percentile / 100 for percentile in _PERCENTILES)
-    percentiles = [value for plane in colours for value in grid.quantiles(plane, lesion, shares)]
+    inside = lesion[regions.box].copy()
+    percentiles = [
+        value for plane in colours for value in grid.quantiles(plane[regions.box].copy(), inside, shares)
+    ]
     return regions, colours, [*percentiles, *skin_colour, *_shape(scene, regions)]
 
 
 def _pool(maps: Map, regions: Regions) -> NDArray[np.float64]:
     """`result[statistic, map]`. Each statistic is a weighted sum of a map or of its square."""
-    lesion, reach = regions.weights[0], regions.reach
-    around = [regions.waves[:3] * (reach * lesion), regions.waves[:1] * ((3 * reach - 2) * lesion)]
-    partners = [_MAPS.index(name) for name in _PARTNERS]
+    halo_mean, skin_mean = grid.weighted_sums(maps, regions.weights[3:])
+    # The other weights are nil outside the lesion, so the rest of the frame can be skipped.
+    stacks = (maps, regions.weights[:3], regions.waves[:3], regions.reach)
+    maps, inside, waves, reach = (stack[(..., *regions.box)].copy() for stack in stacks)
+    inside /= inside.sum(axis=(1, 2), keepdims=True)
+    lesion, partners = inside[0], [_MAPS.index(name) for name in _PARTNERS]
+    angular = (waves * (reach * lesion)).reshape(6, *lesion.shape)
     weights = np.concatenate(
-        [regions.weights, *(w.reshape(-1, *lesion.shape) for w in around), maps[partners] * lesion]
+        [inside, angular, waves[0] * ((3 * reach - 2) * lesion), maps[partners] * lesion]
     )
-    sums = _weighted_sums(maps, weights)
-    means = sums[:5]
-    spreads = np.sqrt(np.maximum(_weighted_sums(maps * maps, weights[:3]) - means[:3] ** 2, 0) + 1e-4)
-    centred = (sums[5:] - weights[5:].sum(axis=(1, 2))[:, None] * means[0]) / spreads[0]
-    return np.vstack(
+    sums = grid.weighted_sums(maps, weights)
+    means = sums[:3]
+    spreads = np.sqrt(np.maximum(grid.weighted_sums(maps * maps, inside) - means**2, 0) + 1e-4)
+    centred = (sums[3:] - np.outer(list(map(grid.total, weights[3:])), means[0])) / spreads[0]
+    lopsidedness, patchiness = (
+        np.sqrt((part**2).sum(axis=0) + 0.002) for part in (centred[:2], centred[2:8])
+    )
+    follows = centred[8:] / spreads[0, partners, None]
+    return np.array(
         [
-            *(means[0], means[1] - means[2], means[3], means[4]),
-            np.log(spreads),
-            np.sqrt((centred[:2] ** 2).sum(axis=0) + 0.002),
-            np.sqrt((centred[2:8] ** 2).sum(axis=0) + 0.002),
-            centred[8:] / spreads[0, partners, None],
+            means[0],
+            means[1] - means[2],
+            halo_mean,
+            skin_mean,
+            *np.log(spreads),
+            lopsidedness,
+            patchiness,
+            *follows,
         ]
     )
-
-
-def _weighted_sums(maps: Map, weights: Map) -> NDArray[np.float64]:
-    # Row by row, each product is small enough that BLAS starts no threads for it.
-    by_row = weights.swapaxes(0, 1) @ maps.transpose(1, 2, 0)
-    return np.asarray(by_row.sum(axis=0), np.float64)
 
 
 def _shape(scene: Scene, regions: Regions) -> NDArray[np.float64]:
     """In the order of _SHAPE."""
     lesion, field = scene.outline.lesion, scene.outline.field
-    perimeter = edge_length(lesion) + 1
-    away_from_rim = among_neighbours(np.minimum, among_neighbours(np.minimum, field))[2:-2, 2:-2]
+    perimeter = grid.edge_length(lesion) + 1
+    away_from_rim = grid.erode(field, 2)[2:-2, 2:-2]
     outer_mass = regions.weights[0] * regions.reach**2
-    lobes = (regions.waves[1:] * outer_mass).sum(axis=(2, 3))
+    lobes = regions.waves[1:].reshape(3, 2, -1) @ outer_mass.ravel()
     return np.array(
         [
             np.log(regions.area + 1),
-            np.sqrt(regions.area / field.sum()),
+            np.sqrt(regions.area / grid.total(field)),
             np.log(perimeter / regions.radius),
-            np.log(perimeter / (edge_length(ramp(regions.depth, 0.3, 0.7)) + 1)),
+            np.log(perimeter / (grid.edge_length(grid.ramp(regions.depth, 0.3, 0.7)) + 1)),
             1 - np.vdot(regions.weights[0], lesion),
             np.log(scene.outline.contrast + 0.01),
-            np.log(outer_mass.sum() + 0.1),
+            np.log(grid.total(outer_mass) + 0.1),
             (regions.area - np.vdot(lesion[2:-2, 2:-2], away_from_rim)) / regions.radius,
             *np.sqrt(np.hypot(*lobes.T) + 0.003),
         ]

@@ -152,3 +152,92 @@ def _sum_across(line: Floats, cell: Size, count: Size, out: cython.restrict[Floa
     else:
         for x in range(count):
             out[x] = line[x]
+
+
+def describe(
+    sums: cython.const[cython.float][:, :, ::1],
+    doubled_angle: cython.const[cython.float][:, :, ::1],
+    pixels: cython.float,
+    faint: cython.float,
+):
+    """Turns `cell_energies` into strengths and ratios: eight for lightness, then five for each colour.
+
+    `doubled_angle` holds the cosine and sine of twice each cell's angle about the lesion's centre.
+    A contrast of `faint` counts as noise, which keeps the ratios calm where the skin is smooth.
+    """
+    if (
+        sums.shape[0] < 10
+        or sums.shape[0] % 5
+        or doubled_angle.shape[0] != 2
+        or doubled_angle.shape[1] != sums.shape[1]
+        or doubled_angle.shape[2] != sums.shape[2]
+    ):
+        raise ValueError("the sums and the angles do not match")
+    cells: Size = sums.shape[1] * sums.shape[2]
+    result = np.empty((sums.shape[0] - 2, sums.shape[1], sums.shape[2]), np.float32)
+    maps: cython.float[:, :, ::1] = result
+    noise: cython.float = pixels * faint
+    noise_squared: cython.float = 2.5 * pixels * faint * faint
+    slope, bowl, line = _first(sums, 0), _first(sums, 1), _first(sums, 2)
+    dots, holes, dark, light = _first(sums, 3), _first(sums, 4), _first(sums, 5), _first(sums, 6)
+    slope_squared, along, across = _first(sums, 7), _first(sums, 8), _first(sums, 9)
+    cosine, sine = _first(doubled_angle, 0), _first(doubled_angle, 1)
+    out: Floats = cython.address(maps[0, 0, 0])
+    i: Size
+    plane: Size
+    _strength(slope, noise, cells, out)
+    _strength(bowl, noise, cells, out + cells)
+    for i in range(cells):
+        out[2 * cells + i] = line[i] / (bowl[i] + line[i] + noise)
+    _root_share(dots, bowl, line, noise, cells, out + 3 * cells)
+    _root_share(holes, bowl, line, noise, cells, out + 4 * cells)
+    for i in range(cells):
+        out[5 * cells + i] = (dark[i] - light[i]) / (dark[i] + light[i] + 4 * noise_squared)
+    for i in range(cells):
+        out[6 * cells + i] = sqrtf(along[i] * along[i] + 4 * across[i] * across[i]) / (
+            slope_squared[i] + noise_squared
+        )
+    for i in range(cells):
+        out[7 * cells + i] = (along[i] * cosine[i] + 2 * across[i] * sine[i]) / (
+            slope_squared[i] + noise_squared
+        )
+    for plane in range(10, sums.shape[0], 5):
+        out = cython.address(maps[plane - 2, 0, 0])
+        _strength(_first(sums, plane), noise, 2 * cells, out)
+        _ratio(_first(sums, plane + 2), slope_squared, 10 * noise_squared, cells, out + 2 * cells)
+        _ratio(_first(sums, plane + 3), dark, 8 * noise_squared, cells, out + 3 * cells)
+        _ratio(_first(sums, plane + 4), light, 8 * noise_squared, cells, out + 4 * cells)
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _first(stack: cython.const[cython.float][:, :, ::1], index: Size) -> Floats:
+    return cython.cast(Floats, cython.address(stack[index, 0, 0]))
+
+
+@cython.cfunc
+def _strength(energy: Floats, noise: cython.float, count: Size, out: Floats) -> cython.void:
+    """A fourth root evens out strong and weak textures much as a logarithm does, for far less."""
+    per_noise: cython.float = 1 / noise
+    i: Size
+    for i in range(count):
+        out[i] = sqrtf(sqrtf(energy[i] * per_noise + 1))
+
+
+@cython.cfunc
+def _root_share(
+    part: Floats, bowl: Floats, line: Floats, noise: cython.float, count: Size, out: Floats
+) -> cython.void:
+    least: cython.float = 0.4 * noise
+    i: Size
+    for i in range(count):
+        out[i] = sqrtf((part[i] + least) / (bowl[i] + line[i] + noise))
+
+
+@cython.cfunc
+def _ratio(part: Floats, whole: Floats, noise: cython.float, count: Size, out: Floats) -> cython.void:
+    i: Size
+    for i in range(count):
+        out[i] = part[i] / (whole[i] + noise)

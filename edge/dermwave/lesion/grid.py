@@ -7,43 +7,168 @@ if not cython.compiled:
     raise ImportError("dermwave's map operations are not compiled; run `pip install .`")
 
 import numpy as np
-from cython.cimports.libc.math import exp, fmaxf, fminf
+from cython.cimports.libc.math import expf, fmaxf, fminf, sqrtf
+from cython.cimports.libc.string import memcpy
 
 Size = cython.typedef(cython.Py_ssize_t)
 Floats = cython.typedef(cython.pointer[cython.float])
 
 
-def blur(values, sigma: cython.float):
+def ramp(values: cython.const[cython.float][:, ::1], start: cython.float, end: cython.float):
+    """A soft threshold: 0 up to `start` and 1 from `end`. Hard ones make scores jump."""
+    result = np.empty((values.shape[0], values.shape[1]), np.float32)
+    out: cython.float[:, ::1] = result
+    slope: cython.float = 1 / (end - start)
+    source, target = cython.address(values[0, 0]), cython.address(out[0, 0])
+    i: Size
+    for i in range(values.shape[0] * values.shape[1]):
+        target[i] = fminf(fmaxf((source[i] - start) * slope, 0), 1)
+    return result
+
+
+def positive(values):
+    """The values, with 0 for the negative ones."""
+    return (values + np.abs(values)) * 0.5
+
+
+def total(values: cython.const[cython.float][:, ::1]) -> float:
+    source = cython.address(values[0, 0])
+    result: cython.float = 0
+    i: Size
+    for i in range(values.shape[0] * values.shape[1]):
+        result += source[i]
+    return result
+
+
+def weighted_sums(
+    maps: cython.const[cython.float][:, :, ::1], weights: cython.const[cython.float][:, :, ::1]
+):
+    """`sums[weight, map]` as float64. At this size BLAS spends more on packing than on sums."""
+    if maps.shape[1] != weights.shape[1] or maps.shape[2] != weights.shape[2]:
+        raise ValueError("the maps and the weights must have the same shape")
+    result = np.empty((weights.shape[0], maps.shape[0]))
+    sums: cython.double[:, ::1] = result
+    # Three weights by six maps at a time fill the registers. At the ends, the last one is repeated.
+    block = cython.declare(cython.float[18])
+    weight = cython.declare(cython.pointer[cython.const[cython.float]][3])
+    value = cython.declare(cython.pointer[cython.const[cython.float]][6])
+    first_weight: Size
+    first_map: Size
+    i: Size
+    k: Size
+    for first_weight in range(0, weights.shape[0], 3):
+        for first_map in range(0, maps.shape[0], 6):
+            for k in range(18):
+                weight[k // 6] = cython.address(
+                    weights[min(first_weight + k // 6, weights.shape[0] - 1), 0, 0]
+                )
+                value[k % 6] = cython.address(maps[min(first_map + k % 6, maps.shape[0] - 1), 0, 0])
+                block[k] = 0
+            for i in range(maps.shape[1] * maps.shape[2]):
+                for k in range(18):
+                    block[k] += weight[k // 6][i] * value[k % 6][i]
+            for k in range(18):
+                sums[
+                    min(first_weight + k // 6, weights.shape[0] - 1),
+                    min(first_map + k % 6, maps.shape[0] - 1),
+                ] = block[k]
+    return result
+
+
+def edge_length(mask: cython.const[cython.float][:, ::1]) -> float:
+    """The length of a soft mask's boundary, in cells."""
+    length: cython.float = 0
+    x: Size
+    y: Size
+    for y in range(mask.shape[0] - 1):
+        for x in range(mask.shape[1] - 1):
+            falling: cython.float = mask[y + 1, x + 1] - mask[y, x]
+            rising: cython.float = mask[y + 1, x] - mask[y, x + 1]
+            length += sqrtf(falling * falling + rising * rising)
+    return length / 2**0.5
+
+
+def blur(values: cython.float[:, ::1], sigma: cython.float):
     """A Gaussian blur, with the edges repeated."""
-    return _blur_down(_blur_down(values.T, sigma).T, sigma)
+    reach: Size = cython.cast(Size, 2.5 * sigma) + 1
+    weights: cython.float[::1] = np.empty(reach + 1, np.float32)
+    whole: cython.float = 0
+    k: Size
+    for k in range(reach + 1):
+        weights[k] = expf(-0.5 * k * k / (sigma * sigma)) * (1 if k else 0.5)
+        whole += 2 * weights[k]
+    # With margins, a shift of the flat array is a shift along either axis, and loops run long.
+    padded: cython.float[:, ::1] = _with_margins(values, reach)
+    height: Size = values.shape[0]
+    stride: Size = padded.shape[1]
+    passes = np.zeros((2, height, stride), np.float32)
+    out: cython.float[:, :, ::1] = passes
+    for k in range(reach + 1):
+        _add_pair(
+            cython.address(padded[reach, 0]),
+            k * stride,
+            weights[k] / whole,
+            height * stride,
+            cython.address(out[0, 0, 0]),
+        )
+    for k in range(reach + 1):
+        _add_pair(
+            cython.address(out[0, 0, reach]),
+            k,
+            weights[k] / whole,
+            height * stride - 2 * reach,
+            cython.address(out[1, 0, 0]),
+        )
+    return passes[1, :, : values.shape[1]].copy()
 
 
 @cython.cfunc
-def _blur_down(values, sigma: cython.float):
-    source: cython.const[cython.float][:, ::1] = np.ascontiguousarray(values)
-    result = np.zeros((source.shape[0], source.shape[1]), np.float32)
-    out: cython.float[:, ::1] = result
-    reach: Size = cython.cast(Size, 3 * sigma) + 1
-    total: cython.float = 0
-    k: Size
+def _add_pair(
+    middle: Floats, distance: Size, weight: cython.float, count: Size, out: cython.restrict[Floats]
+) -> cython.void:
+    i: Size
+    for i in range(count):
+        out[i] += weight * (middle[i - distance] + middle[i + distance])
+
+
+@cython.cfunc
+def _with_margins(values: cython.float[:, ::1], margin: Size):
+    height: Size = values.shape[0]
+    width: Size = values.shape[1]
+    if min(height, width) < 1 or margin < 0:
+        raise ValueError("a map cannot be empty")
+    result = np.empty((height + 2 * margin, width + 2 * margin), np.float32)
+    padded: cython.float[:, ::1] = result
     x: Size
     y: Size
-    for k in range(-reach, reach + 1):
-        total += exp(-0.5 * k * k / (sigma * sigma))
-    for k in range(reach + 1):
-        weight: cython.float = exp(-0.5 * k * k / (sigma * sigma)) / (total if k else 2 * total)
-        for y in range(out.shape[0]):
-            above = cython.address(source[max(y - k, 0), 0])
-            below = cython.address(source[min(y + k, out.shape[0] - 1), 0])
-            row: Floats = cython.address(out[y, 0])
-            for x in range(out.shape[1]):
-                row[x] += weight * (above[x] + below[x])
+    for y in range(height + 2 * margin):
+        row = cython.address(padded[y, 0])
+        memcpy(row + margin, cython.address(values[max(0, min(y - margin, height - 1)), 0]), 4 * width)
+        for x in range(margin):
+            row[x] = row[margin]
+            row[margin + width + x] = row[margin + width - 1]
     return result
+
+
+def erode(values: cython.float[:, ::1], reach: Size):
+    """The least value within `reach` cells along each axis."""
+    padded: cython.float[:, ::1] = _with_margins(values, reach)
+    stride: Size = padded.shape[1]
+    cells = cython.address(padded[0, 0])
+    count: Size = padded.shape[0] * stride
+    distance: Size
+    i: Size
+    for distance in (stride, 1):
+        for _ in range(2 * reach):  # Each pass widens the window by one cell.
+            count -= distance
+            for i in range(count):
+                cells[i] = min(cells[i], cells[i + distance])
+    return np.asarray(padded)[: values.shape[0], : values.shape[1]].copy()
 
 
 def fill_between(values):
     """The map with its valleys filled: once along each row, and once along each column."""
-    return _fill_down(values.T).T, _fill_down(values)
+    return np.ascontiguousarray(_fill_down(values.T).T), _fill_down(values)
 
 
 @cython.cfunc
@@ -116,17 +241,17 @@ def quantiles(
     histogram: cython.float[::1] = np.zeros(1024, np.float32)
     value = cython.address(values[0, 0])
     weight = cython.address(weights[0, 0])
-    total: cython.double = 0
+    whole: cython.float = 0
     i: Size
     for i in range(values.shape[0] * values.shape[1]):
         histogram[cython.cast(cython.int, value[i] * 128 + 512) & 1023] += weight[i]
     for i in range(1024):
-        total += histogram[i]
+        whole += histogram[i]
     found = []
     below: cython.double = 0
     i = 0
     for share in shares:
-        wanted: cython.double = share * total
+        wanted: cython.double = share * whole
         while i < 1023 and below + histogram[i] <= wanted:
             below += histogram[i]
             i += 1

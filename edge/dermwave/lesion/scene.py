@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dermwave import pixels
-from dermwave.lesion.maps import Map, among_neighbours
+from dermwave.lesion import grid
+from dermwave.lesion.maps import Map
 from dermwave.lesion.outline import Outline, find_outline
 from dermwave.photo import Frame
 
@@ -40,10 +41,12 @@ def survey(frame: Frame) -> Scene:
     quarter = pixels.halve(half)
     eighth = pixels.halve(quarter)
     colours = eighth * np.float32(1 / LOG_UNIT)
-    shaved = pixels.halve(_without_hairs(quarter[0])[None])[0] * np.float32(1 / LOG_UNIT)
-    return Scene((half, quarter, eighth), colours, find_outline(shaved, colours[1], colours[2]))
+    outline = find_outline(_without_hairs(quarter[0]), colours[1], colours[2])
+    return Scene((half, quarter, eighth), colours, outline)
 
 
-def _without_hairs(lightness: NDArray[np.int16]) -> NDArray[np.int16]:
-    """A morphological closing, which removes dark lines under 12 pixels wide: hairs and rulers' marks."""
-    return among_neighbours(np.minimum, among_neighbours(np.maximum, lightness))
+def _without_hairs(lightness: NDArray[np.int16]) -> Map:
+    """On the grid, after a closing that removes dark lines under 12 pixels wide: hairs and rulers' marks."""
+    darkness = grid.erode(-lightness.astype(np.float32), 1)
+    closed = grid.erode(-darkness, 1).astype(np.int16)
+    return np.asarray(pixels.halve(closed[None])[0] * np.float32(1 / LOG_UNIT))
