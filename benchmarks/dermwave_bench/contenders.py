@@ -33,17 +33,19 @@ def paper_stack(pipeline_file: str) -> Contender:
     import pickle  # The benchmark's own scratch file, which `fit_paper_stack` has just written.
 
     pipeline = pickle.loads(Path(pipeline_file).read_bytes())
+    return lambda photo: pipeline.decision_function(paper_row(paper_plane(photo), "rbio3.1")[None])
 
-    def judge(photo: Photo) -> Any:
-        # Asking the decoder for grey skips its work on colour.
-        image = scaled_decode(photo, FRAME, "L").convert("L").resize(FRAME, Image.Resampling.BOX)
-        plane = np.pad(np.asarray(image), ((3, 3), (0, 0)), mode="symmetric")
-        energies = pywavelets_energies(plane, "rbio3.1").reshape(-1, 4)
-        others = energies.sum(axis=1, keepdims=True) - energies
-        row = np.hstack([energies, energies / energies.max(axis=1, keepdims=True), energies / others])
-        return pipeline.decision_function(row.reshape(1, -1))
 
-    return judge
+def paper_plane(photo: Photo) -> NDArray[np.uint8]:
+    # Asking the decoder for grey skips its work on colour.
+    image = scaled_decode(photo, FRAME, "L").convert("L").resize(FRAME, Image.Resampling.BOX)
+    return np.pad(np.asarray(image), ((3, 3), (0, 0)), mode="symmetric")
+
+
+def paper_row(plane: NDArray[np.uint8], wavelet: str) -> NDArray[np.float64]:
+    energies = pywavelets_energies(plane, wavelet).reshape(-1, 4)
+    others = energies.sum(axis=1, keepdims=True) - energies
+    return np.hstack([energies, energies / energies.max(axis=1, keepdims=True), energies / others]).ravel()
 
 
 def fit_paper_stack(pipeline_file: str) -> None:

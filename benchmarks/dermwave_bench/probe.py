@@ -18,7 +18,7 @@ from dermwave import FilterBank, Model, packet_energies
 from dermwave.features.paper import luma_plane
 from dermwave.lesion.scene import survey
 from dermwave.lesion.texture import PLANES_BY_LEVEL
-from dermwave.photo import Frame, read_frame
+from dermwave.photo import read_frame
 from dermwave.quality import check_frame
 from dermwave.wavelets import undecimated_bands
 from dermwave_bench import contenders
@@ -39,7 +39,7 @@ class Case:
 def cases(job: dict[str, Any]) -> Iterator[Case]:
     usual_photo = next(iter(job["photos"].values()))
     frame = read_frame(usual_photo)
-    yield from _stages(Model.load(job["contenders"]["dermwave"][1]), usual_photo, frame)
+    yield from stages(Model.load(job["contenders"]["dermwave"][1]), usual_photo)
 
     plane = luma_plane(frame)
     for bank in map(FilterBank.from_dict, job["banks"]):
@@ -62,9 +62,9 @@ def cases(job: dict[str, Any]) -> Iterator[Case]:
         )
 
 
-def _stages(model: Model, photo: str, frame: Frame) -> Iterator[Case]:
+def stages(model: Model, photo: str) -> Iterator[Case]:
     """Decode, resize, "outline, checks and features" and SVM add up to a prediction."""
-    features, bank = model.metadata.feature_set, model.metadata.bank
+    features, bank, frame = model.metadata.feature_set, model.metadata.bank, read_frame(photo)
     decoded, row = contenders.scaled_decode(photo), features.extract(frame, bank)
     unseen = partial(replace, frame)  # A copy, of which no cache knows.
     pyramid, plane = survey(frame).pyramid, luma_plane(frame)
@@ -81,7 +81,7 @@ def _stages(model: Model, photo: str, frame: Frame) -> Iterator[Case]:
         check_frame(fresh := unseen())
         return features.extract(fresh, bank)
 
-    stages: dict[str, Callable[[], object]] = {
+    steps: dict[str, Callable[[], object]] = {
         "decode": partial(contenders.scaled_decode, photo),
         "resize": partial(read_frame, decoded),
         "outline and checks": lambda: check_frame(unseen()),
@@ -89,7 +89,7 @@ def _stages(model: Model, photo: str, frame: Frame) -> Iterator[Case]:
         "transform": transform,
         "SVM": partial(model.score, row[None]),
     }
-    yield from (Case(f"stage: {name}", "dermwave", call, answers=False) for name, call in stages.items())
+    yield from (Case(f"stage: {name}", "dermwave", call, answers=False) for name, call in steps.items())
 
 
 def measure(job: dict[str, Any]) -> list[dict[str, Any]]:

@@ -43,7 +43,7 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
         )
     )
     energy = sum(maps[name] for name in ("spots_2", "spots_3", "edges_2", "edges_3")) / np.float32(4)
-    heat = np.dstack([np.interp(energy, np.linspace(1.1, 2.3, len(_HEAT)), channel) for channel in _HEAT.T])
+    heat = np.dstack([np.interp(energy, np.linspace(1.1, 3.0, len(_HEAT)), channel) for channel in _HEAT.T])
     heat = heat * scene.outline.field[..., None]
 
     page = Image.new("RGB", (2 * _WIDTH + 3 * _GAP, _HEIGHT + 270), "white")

@@ -69,14 +69,18 @@ def convert(pipeline: Pipeline, features: int, melanoma_column: int, sigmoid: Si
         raise DermwaveError(f"skl2onnx cannot convert this pipeline: {str(error).splitlines()[0]}") from error
     model.ir_version = min(model.ir_version, _IR_VERSION)
 
-    # A bare SVC has its decision value in column 0 and the negative of it in column 1.
-    column = (
-        1 - melanoma_column
-        if isinstance(classifier, SVC | NuSVC) and not has_probabilities
-        else melanoma_column
-    )
-    score = _add(model, "Gather", model.graph.output[1].name, np.int64(column), axis=1)
-    _finish(model, score if has_probabilities else _squash(model, score, sigmoid))
+    outputs = model.graph.output[1].name
+    if has_probabilities:
+        _finish(model, _add(model, "Gather", outputs, np.int64(melanoma_column), axis=1))
+    else:
+        # A bare SVC has its decision value in column 0 and the negative of it in column 1.
+        decision = _add(
+            model, "Gather", outputs, np.int64(0 if isinstance(classifier, SVC | NuSVC) else -1), axis=1
+        )
+        _finish(
+            model,
+            _squash(model, decision, sigmoid if melanoma_column else sigmoid._replace(slope=-sigmoid.slope)),
+        )
     return model
 
 

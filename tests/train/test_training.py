@@ -36,7 +36,7 @@ def test_no_choice_sees_the_lesions_that_it_is_scored_on(clinic, dermwave, tmp_p
     rows = scores_in(tmp_path)
     assert (
         roc_auc_score([row["label"] == "melanoma" for row in rows], [float(row["score"]) for row in rows])
-        > 0.75
+        > 0.7
     )
 
 

@@ -23,11 +23,15 @@ class FeatureSet:
     """How many outputs the wavelet filters compute for one frame: its cost, per tap."""
     traits: tuple[tuple[str, str], ...] = ()
     """Plain words for the few features that an explanation shows."""
+    overall: str = ""
+    """A pattern for the names of the features by which a photo is judged familiar or not."""
 
 
 FEATURE_SETS = (
     FeatureSet("paper", 1, paper.NAMES, paper.extract, paper.FILTERED_SAMPLES),
-    FeatureSet("lesion", 1, lesion.NAMES, lesion.extract, lesion.FILTERED_SAMPLES, lesion.TRAITS),
+    FeatureSet(
+        "lesion", 1, lesion.NAMES, lesion.extract, lesion.FILTERED_SAMPLES, lesion.TRAITS, lesion.OVERALL
+    ),
 )
 DEFAULT_FEATURE_SET = "lesion"
 

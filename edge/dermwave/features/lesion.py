@@ -47,6 +47,7 @@ TRAITS = (
     ("colour variety", "lesion_spread:pigment_yellowness"),
     ("texture strength", "lesion_mean:edges_3"),
 )
+OVERALL = "^(.*_mean|percentile_.*|shape|skin_colour):"
 FILTERED_SAMPLES = 6 * (284 * 216 + 3 * 142 * 108 + 71 * 54)
 
 

@@ -53,7 +53,7 @@ def read_table(path: Path) -> Table | None:
             filled = [cell.strip() for cell in cells if cell.strip()]
             if len(filled) < 2:
                 continue
-            if formats.ISIC_ID.match(filled[0]):
+            if re.fullmatch(rf"(?i){formats.ISIC_ID.pattern}[\w.]*", filled[0]):
                 if unlabelled or len(filled) > 2 or not formats.HEADERLESS.label({"label": filled[1]}):
                     break
                 names = iter(formats.HEADERLESS.columns)
