@@ -7,17 +7,20 @@ COMPILED := $(shell grep -rl '^\# cython:' edge --include='*.py')
 export ORT_DISABLE_TELEMETRY := 1
 export DERMWAVE_DATA := $(DATA)
 
-.PHONY: demo test test-arm lint wheels model bench
+.PHONY: demo test test-arm test-install lint wheels model bench
 
 demo: .venv/edge.stamp
 	$(BIN)/python examples/draw_synthetic.py build/synthetic.jpg
 	$(BIN)/dermwave predict build/synthetic.jpg
 
 test: .venv/dev.stamp
-	$(BIN)/pytest --numprocesses=auto --dist=loadfile --ignore=tests/arm
+	$(BIN)/pytest --numprocesses=auto --dist=loadfile --ignore=tests/arm --ignore=tests/install
 
 test-arm: .venv/dev.stamp
 	$(BIN)/pytest tests/arm
+
+test-install: .venv/dev.stamp
+	$(BIN)/pytest tests/install
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

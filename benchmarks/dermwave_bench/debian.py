@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -45,8 +46,18 @@ def unpacked(suite: str, architecture: str, packages: Sequence[str]) -> Path:
         private_apt = [apt, "--yes", *(f"--option={key}={value}" for key, value in settings.items())]
         run([*private_apt, "--error-on=any", "update"])
         run([*private_apt, "--download-only", "install", *packages])
+        for folder in ("bin", "sbin", "lib"):  # Debian expects these links, but no package makes them.
+            (partial / "usr" / folder).mkdir(parents=True)
+            (partial / folder).symlink_to(f"usr/{folder}")
         for archive in sorted((state / "archives").glob("*.deb")):
-            run(["dpkg-deb", "--extract", archive, partial])
+            tarball = archive.with_suffix(".tar")
+            with tarball.open("wb") as file:
+                subprocess.run(["dpkg-deb", "--fsys-tarfile", archive], stdout=file, check=True)
+            run(
+                ["tar", "--extract", "--keep-directory-symlink", "--no-same-owner", "--file", tarball],
+                cwd=partial,
+            )
+            tarball.unlink()
     return root
 
 

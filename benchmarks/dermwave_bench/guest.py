@@ -26,7 +26,7 @@ CPUS = {
 EDGE_PACKAGES = ("numpy==2.4.6", "pillow==13.0.0", "onnxruntime==1.32.0", "tqdm==4.70.2")
 
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "ORT_DISABLE_TELEMETRY": "1"}
-_HOSTS = {"x86_64": "amd64", "aarch64": "arm64"}
+HOSTS = {"x86_64": "amd64", "aarch64": "arm64"}
 _PLATFORMS = ("manylinux_2_28_aarch64", "manylinux_2_27_aarch64", "manylinux2014_aarch64", "linux_aarch64")
 
 
@@ -52,18 +52,18 @@ def site(requirements: Sequence[str | Path], dependencies: bool = True) -> Path:
     return folder
 
 
-def emulator(architecture: str = "aarch64") -> list[str]:
+def emulator() -> list[str]:
     """The command for Bookworm's QEMU, the last that Debian built with plug-ins, on its own libraries."""
-    if sys.platform != "linux" or platform.machine() not in _HOSTS:
+    if sys.platform != "linux" or platform.machine() not in HOSTS:
         raise MissingToolError("emulation needs a 64-bit Linux host")
-    root = debian.unpacked("bookworm", _HOSTS[platform.machine()], ("qemu-user",))
+    root = debian.unpacked("bookworm", HOSTS[platform.machine()], ("qemu-user",))
     folders = [root / parent / f"{platform.machine()}-linux-gnu" for parent in ("lib", "usr/lib")]
     loader = next(folders[0].glob("ld-linux-*"))
     return [
         str(loader),
         "--library-path",
         ":".join(map(str, folders)),
-        str(root / f"usr/bin/qemu-{architecture}"),
+        str(root / "usr/bin/qemu-aarch64"),
     ]
 
 

@@ -25,6 +25,7 @@ MAX_WHOLE_PIXELS = 32_000_000
 """Every other kind is held whole in memory, which a 512 MB board must be able to do."""
 
 JPEG_SIGNATURE = b"\xff\xd8\xff"
+_JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
 HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")
 _OTHER_FORMATS = ("PNG", "BMP", "TIFF", "WEBP", "GIF")
 
@@ -60,23 +61,35 @@ def reading() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def open_image(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
-    """The file's image, known by its content and within the limits, with no pixel decoded yet."""
+def open_image(source: str | os.PathLike[str] | bytes) -> Iterator[Image.Image]:
+    """A file's image, known by its content and within the limits, with no pixel decoded yet."""
     with reading():
-        status = Path(path).stat()
-        if not stat.S_ISREG(status.st_mode):
+        if not isinstance(source, bytes) and not stat.S_ISREG(Path(source).stat().st_mode):
             raise PhotoError("not a file")
-        if not status.st_size:
-            raise PhotoError("the file is empty")
-        if status.st_size > MAX_FILE_BYTES:
-            raise PhotoError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-        with Path(path).open("rb") as file:
+        with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
+            _check_length(file)
             image = _identify(file)
             scalable = image.format == "JPEG" and not image.info.get("progressive")
             limit = MAX_SCALED_PIXELS if scalable else MAX_WHOLE_PIXELS
             if image.width * image.height > limit:
                 raise _too_large(limit)
             yield image
+
+
+def _check_length(file: BinaryIO) -> None:
+    length = file.seek(0, os.SEEK_END)
+    if not length:
+        raise PhotoError("the file is empty")
+    if length > MAX_FILE_BYTES:
+        raise PhotoError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    file.seek(max(0, length - 256))
+    ends_in_zeros = not any(file.read())
+    file.seek(0)
+    # An unfinished copy often leaves zeros, which libjpeg decodes as if they were picture.
+    content = file.read() if ends_in_zeros else b""
+    if content.startswith(JPEG_SIGNATURE) and content.rfind(_JPEG_END) < content.rfind(_JPEG_SCAN):
+        raise PhotoError("the image is damaged or cut short (it ends in zeros)")
+    file.seek(0)
 
 
 def _identify(file: BinaryIO) -> Image.Image:

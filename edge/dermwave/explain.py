@@ -1,11 +1,10 @@
 """One picture of what a model measured: the outline, the wavelet energy, and four traits."""
 
-import io
-
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from dermwave.errors import DermwaveError
+from dermwave.files import encode
 from dermwave.lesion import grid, texture
 from dermwave.lesion.maps import Map
 from dermwave.lesion.regions import Regions
@@ -64,9 +63,7 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
     _draw_traits(page, model, frame, top=_HEIGHT + 92)
     note = "These are four of the model's many measures. The score is not a risk, and no verdict rules out melanoma."
     _write(page, (_GAP, page.height - 32), note, _QUIET)
-    file = io.BytesIO()
-    page.save(file, "PNG", compress_level=1)
-    return prediction, file.getvalue()
+    return prediction, encode(np.asarray(page), "PNG")
 
 
 def _draw_traits(page: Image.Image, model: Model, frame: Frame, top: int) -> None:

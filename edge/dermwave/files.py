@@ -1,9 +1,15 @@
 """Finding photos in folders, and writing files that are never seen half-written."""
 
+import io
 import os
 import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 
 from dermwave.decode import HEIC_BRANDS, JPEG_SIGNATURE
 from dermwave.errors import DermwaveError
@@ -21,14 +27,16 @@ def photos_in(folder: Path) -> Iterator[Path]:
     return (path for path in files_in(folder) if is_photo(path))
 
 
-def files_in(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path, skip_unreadable: bool = False) -> Iterator[Path]:
     """The files that are not hidden, by name. Linked folders are followed, once each."""
 
     def refuse(error: OSError) -> None:
         raise DermwaveError(f"cannot read the folder {error.filename}: {error.strerror}")
 
     visited = set()
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+    for parent, folders, names in os.walk(
+        folder, onerror=None if skip_unreadable else refuse, followlinks=True
+    ):
         if (real := os.path.realpath(parent)) in visited:
             folders.clear()
             continue
@@ -48,6 +56,16 @@ def is_photo(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(12)
     return head.startswith(_SIGNATURES) or head[4:] in HEIC_BRANDS or head[8:] == b"WEBP"
+
+
+def dated_name(suffix: str) -> str:
+    return f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{os.urandom(3).hex()}{suffix}"
+
+
+def encode(rgb: NDArray[np.uint8], image_format: str) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(rgb).save(file, image_format, quality=95, compress_level=1)
+    return file.getvalue()
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

@@ -17,7 +17,7 @@ from PIL import Image
 from dermwave import decode, pixels
 from dermwave.errors import PhotoError
 
-Photo: TypeAlias = str | os.PathLike[str] | Image.Image | NDArray[np.uint8]
+Photo: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[np.uint8]
 Size: TypeAlias = tuple[int, int]
 
 FRAME_SIZE: Size = (568, 426)

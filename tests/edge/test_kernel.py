@@ -6,14 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from known import ASYMMETRIC, SYMMETRIC, integer_mole
 
 import dermwave
 from dermwave import FilterBank, packet_energies
 from dermwave.compiled import kernel, usable_builds
+from dermwave.selftest import ASYMMETRIC, SYMMETRIC, integer_mole, wrong_answers
 from dermwave.wavelets import TAP_UNIT, kernel_taps
 
 PLANE = integer_mole(568, 432)[..., 1]
+
+
+def test_every_feature_set_gives_its_known_answers():
+    assert list(wrong_answers()) == []
 
 
 def test_haar_energies_of_a_ramp_worked_out_by_hand():

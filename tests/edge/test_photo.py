@@ -190,6 +190,13 @@ def test_half_a_jpeg_is_an_error_even_where_libjpeg_accepts_it(mole, saved, endi
         read_frame(path)
 
 
+def test_half_a_jpeg_followed_by_zeros_is_an_error_but_a_whole_one_is_not(mole, saved):
+    content = saved(mole, "photo.jpg").read_bytes()
+    assert difference(content + bytes(4096), content) == 0
+    with pytest.raises(PhotoError, match="cut short"):
+        read_frame(content[: len(content) // 2] + bytes(10 * len(content)))
+
+
 def test_one_pixel_less_gives_nearly_the_same_score(model, mole, saved):
     large = mole.resize((2272, 1704), Image.Resampling.BICUBIC)
     exact, short = (

@@ -178,7 +178,7 @@ def test_a_real_signal_survives_screening_on_a_sample(monkeypatch):
     findings = search_noise(signal_in="sym5")
     selection = findings.selection
     assert {cell.wavelet for cell in [selection.winner, *findings.fold_winners]} == {"sym5"}
-    assert findings.nested_auc.low > 0.7
+    assert findings.nested_auc.value > 0.8
     assert len(selection.finalists) == 8
     assert [
         len(outcomes[selection.winner].folds.photos) for outcomes in (selection.screened, selection.finalists)

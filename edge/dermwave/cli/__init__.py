@@ -20,6 +20,10 @@ from dermwave.version import __version__
 # name: (module, the extra that it needs, what it does)
 COMMANDS = {
     "predict": ("dermwave.cli.predict", None, "judge photos"),
+    "camera": ("dermwave.cli.camera", None, "judge what the camera sees"),
+    "watch": ("dermwave.cli.watch", None, "judge photos as they arrive in a folder"),
+    "serve": ("dermwave.cli.serve", "serve", "serve a page for a phone"),
+    "doctor": ("dermwave.cli.doctor", None, "check this installation"),
     "info": ("dermwave.cli.info", None, "describe a model"),
     "dataset": ("dermwave_train.cli.dataset", "train", "show what is understood of a data set"),
     "study": ("dermwave_train.cli.study", "train", "find the wavelets that stay accurate as photos shrink"),
@@ -63,12 +67,12 @@ def _run(argv: Sequence[str]) -> int:
         if called:
             module = _load(name, module_name, extra)
             module.add_arguments(command)
-    arguments = parser.parse_args(argv)
+    arguments = parser.parse_args(argv, argparse.Namespace(argv=list(argv)))
     return int(module.run(arguments))
 
 
 def _load(command: str, module_name: str, extra: str | None) -> ModuleType:
-    if not extra:
+    if module_name.startswith("dermwave."):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Cores are used across photos.
     # Imports make no garbage, and looking through them for it is a tenth of a cold start.
     gc.disable()
@@ -76,6 +80,8 @@ def _load(command: str, module_name: str, extra: str | None) -> ModuleType:
         return import_module(module_name)
     except ModuleNotFoundError as error:
         raise missing_extra(f"`dermwave {command}`", extra, error) from error
+    except ImportError as error:
+        raise DermwaveError(f"{error}; `dermwave doctor` may say more") from error
     finally:
         gc.freeze()
         gc.enable()
@@ -89,6 +95,20 @@ def missing_extra(feature: str, extra: str | None, error: ModuleNotFoundError) -
 def tell(message: str) -> None:
     """Messages go to standard error, so that standard output holds results alone."""
     print(printable(message), file=sys.stderr)
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="FILE", help="default: the built-in model")
+
+
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--jobs", metavar="N", type=positive_int, help="default: all cores")
+
+
+def add_usb(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--usb", metavar="N", type=int, nargs="?", const=0, help="use a USB camera, /dev/videoN"
+    )
 
 
 def positive_int(text: str) -> int:

@@ -1,30 +1,27 @@
 """`dermwave predict`"""
 
 import argparse
-import csv
-import json
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, astuple, fields
 from pathlib import Path
 
 from dermwave.batch import Judge, predict_all
-from dermwave.cli import positive_int
+from dermwave.cli import add_jobs, add_model
+from dermwave.cli.output import add_format, print_predictions
 from dermwave.errors import DermwaveError
 from dermwave.files import photos_in, write_atomically
 from dermwave.model import Model, Prediction
-from dermwave.text import printable, spreadsheet_cell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a photo, or a folder of them")
-    parser.add_argument("--model", metavar="FILE", help="default: the built-in model")
-    parser.add_argument("--format", choices=["table", "jsonl", "csv"], default="table")
+    add_model(parser)
+    add_format(parser)
     parser.add_argument(
         "--explain", metavar="DIR", type=Path, help="write a picture of what was measured in each photo"
     )
-    parser.add_argument("--jobs", metavar="N", type=positive_int, help="default: all cores")
+    add_jobs(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -32,26 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     photos = [photo for path in arguments.paths for photo in _photos_at(path)]
     judge = _explaining(model, photos, arguments.explain) if arguments.explain else model.predict
     predictions = predict_all(judge, photos, arguments.jobs)
-
-    rows = csv.writer(sys.stdout, lineterminator="\n")
-    if arguments.format == "csv":
-        rows.writerow(field.name for field in fields(Prediction))
-    elif arguments.format == "table":
-        print(f"{'verdict':<14}  score  image")
-    all_judged = True
-    for prediction in _with_progress(predictions, len(photos)):
-        all_judged &= prediction.score is not None
-        if arguments.format == "csv":
-            rows.writerow(map(spreadsheet_cell, astuple(prediction)))
-        elif arguments.format == "jsonl":
-            print(json.dumps(asdict(prediction)))
-        else:
-            print(_table_row(prediction))
-    if arguments.format == "table":
-        print(
-            f"\nSuspicious from {model.threshold:.3f}. A score is not a risk, and no verdict rules out melanoma."
-        )
-    return 0 if all_judged else 1
+    return print_predictions(_with_progress(predictions, len(photos)), arguments.format, model.threshold)
 
 
 def _photos_at(path: Path) -> list[Path]:
@@ -82,12 +60,6 @@ def _explaining(model: Model, photos: list[Path], folder: Path) -> Judge:
         return prediction
 
     return judge
-
-
-def _table_row(prediction: Prediction) -> str:
-    score = "-" if prediction.score is None else f"{prediction.score:.3f}"
-    reason = f"  ({prediction.reason})" if prediction.reason else ""
-    return printable(f"{prediction.verdict:<14}  {score:<5}  {prediction.image}{reason}")
 
 
 def _with_progress(predictions: Iterable[Prediction], total: int) -> Iterator[Prediction]:

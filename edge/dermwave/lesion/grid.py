@@ -210,7 +210,6 @@ def grow(seeds: cython.const[cython.float][:, ::1], limit: cython.const[cython.f
     changed: cython.bint = True
     way: Size = 1
     sweeps: Size = 0
-    x: Size
     y: Size
     while changed or sweeps < 2:  # Down and to the right, then back, until nothing changes.
         changed = False
@@ -219,7 +218,7 @@ def grow(seeds: cython.const[cython.float][:, ::1], limit: cython.const[cython.f
             first: Size = 0 if way > 0 else width - 1
             cell: Floats = cython.address(grown[at + 1, first + 1])
             most = cython.address(limit[at, first])
-            for x in range(width):
+            for _ in range(width):
                 if cell[0] < most[0]:
                     value: cython.float = fminf(fmaxf(cell[-way], cell[-way * (width + 2)]), most[0])
                     if value > cell[0]:

@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from dermwave.cli import tell
+from dermwave.cli import add_jobs, tell
 from dermwave.errors import DermwaveError
 from dermwave.model import BUILT_IN_MODEL, Model
 from dermwave_export.recalibration import calibrate
-from dermwave_train.cli import add_data, add_jobs, read_data, tell_notes
+from dermwave_train.cli import add_data, read_data, tell_notes
 from dermwave_train.evaluation import ALL_SOURCES, evaluate, unseen_by
 
 

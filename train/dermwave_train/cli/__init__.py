@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from dermwave.cli import positive_int, tell
+from dermwave.cli import tell
 from dermwave_train.data import DataSet, load_dataset
 
 _NAMES_SHOWN = 5
@@ -13,10 +13,6 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "data", metavar="DATA", nargs="+", type=Path, help="a folder or a label file; several are merged"
     )
-
-
-def add_jobs(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--jobs", metavar="N", type=positive_int, help="default: all cores")
 
 
 def add_seed(parser: argparse.ArgumentParser) -> None:

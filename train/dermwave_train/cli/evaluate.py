@@ -4,15 +4,15 @@ import argparse
 import json
 from pathlib import Path
 
-from dermwave.cli import tell
+from dermwave.cli import add_jobs, add_model, tell
 from dermwave.model import Model
-from dermwave_train.cli import add_data, add_jobs, read_data, tell_notes
+from dermwave_train.cli import add_data, read_data, tell_notes
 from dermwave_train.evaluation import evaluate, unseen_by
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data(parser)
-    parser.add_argument("--model", metavar="FILE", help="default: the built-in model")
+    add_model(parser)
     parser.add_argument(
         "-o", "--output", metavar="DIR", type=Path, help="write the plots and each photo's score here"
     )

@@ -5,13 +5,13 @@ import math
 import re
 from pathlib import Path
 
-from dermwave.cli import positive_int, tell
+from dermwave.cli import add_jobs, positive_int, tell
 from dermwave.cli.info import outline
 from dermwave.errors import DermwaveError
 from dermwave.features import find_feature_set
 from dermwave.photo import Size
 from dermwave_train.banks import WAVELETS, filter_bank
-from dermwave_train.cli import add_data, add_jobs, add_seed, read_data, tell_notes
+from dermwave_train.cli import add_data, add_seed, read_data, tell_notes
 from dermwave_train.data.shortcuts import shortcut_warnings
 from dermwave_train.extraction import extract_grid
 from dermwave_train.study.plan import DEFAULT_TRIALS, PAPER_TRIALS, Plan, settle

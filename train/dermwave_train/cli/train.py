@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from dermwave.cli import tell
+from dermwave.cli import add_jobs, tell
 from dermwave.errors import DermwaveError
 from dermwave.features import DEFAULT_FEATURE_SET, find_feature_set
 from dermwave_train.banks import filter_bank
-from dermwave_train.cli import add_data, add_jobs, add_seed, read_data, tell_notes
+from dermwave_train.cli import add_data, add_seed, read_data, tell_notes
 from dermwave_train.study.results import read_choice
 from dermwave_train.training import train
 from dermwave_train.workbench import Workbench

@@ -1,0 +1,5 @@
+"""`python -m dermwave`"""
+
+from dermwave.cli import main
+
+raise SystemExit(main())

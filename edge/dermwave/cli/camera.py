@@ -1,0 +1,40 @@
+"""`dermwave camera`"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from dermwave.camera import judge_view, open_camera
+from dermwave.cli import add_model, add_usb
+from dermwave.cli.output import add_format, print_predictions
+from dermwave.errors import DermwaveError
+from dermwave.files import dated_name, encode, write_atomically
+from dermwave.model import Model
+
+_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_usb(parser)
+    parser.add_argument(
+        "--save", metavar="PATH", type=Path, help="keep the photo: a new .png or .jpg file, or a folder"
+    )
+    add_model(parser)
+    add_format(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    model, path = Model.load(arguments.model), arguments.save
+    if path and (path.is_dir() or not path.suffix):
+        path /= dated_name(".png")
+    if path and (path.exists() or path.suffix.lower() not in _FORMATS):
+        raise DermwaveError(
+            f"cannot save to {path}; name a folder, or a .png or .jpg file that does not exist yet"
+        )
+    with open_camera(arguments.usb) as camera:
+        prediction, frame = judge_view(model, camera)
+    if path:
+        write_atomically(path, encode(frame, _FORMATS[path.suffix.lower()]))
+    return print_predictions(
+        [replace(prediction, image=str(path or "camera"))], arguments.format, model.threshold
+    )

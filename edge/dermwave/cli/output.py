@@ -1,0 +1,40 @@
+"""Predictions on standard output, as a table, JSON Lines or CSV."""
+
+import argparse
+import csv
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict, astuple, fields
+
+from dermwave.model import Prediction
+from dermwave.text import printable, spreadsheet_cell
+
+
+def add_format(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=["table", "jsonl", "csv"], default="table")
+
+
+def print_predictions(predictions: Iterable[Prediction], form: str, threshold: float) -> int:
+    """Prints each as it comes. Returns the exit status: 1 if any photo was not judged."""
+    rows = csv.writer(sys.stdout, lineterminator="\n")
+    if form == "csv":
+        rows.writerow(field.name for field in fields(Prediction))
+    elif form == "table":
+        print(f"{'verdict':<14}  score  image")
+    all_judged = True
+    for prediction in predictions:
+        all_judged &= prediction.score is not None
+        if form == "csv":
+            rows.writerow(map(spreadsheet_cell, astuple(prediction)))
+        else:
+            print(json.dumps(asdict(prediction)) if form == "jsonl" else table_row(prediction))
+    if form == "table":
+        print(f"\nSuspicious from {threshold:.3f}. A score is not a risk, and no verdict rules out melanoma.")
+    return 0 if all_judged else 1
+
+
+def table_row(prediction: Prediction) -> str:
+    score = "-" if prediction.score is None else f"{prediction.score:.3f}"
+    reason = f"  ({prediction.reason})" if prediction.reason else ""
+    return printable(f"{prediction.verdict:<14}  {score:<5}  {prediction.image}{reason}")
