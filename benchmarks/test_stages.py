@@ -48,7 +48,7 @@ def test_predict(benchmark, jpegs, size):
     assert benchmark(MODEL.predict, jpegs[size]).score is not None
 
 
-@pytest.mark.parametrize(("name", "count"), [("paper", 252), ("lesion", 546)])
+@pytest.mark.parametrize(("name", "count"), [("paper", 252), ("lesion", 543)])
 def test_extract_features(benchmark, jpegs, name, count):
     assert len(benchmark(extract_features, jpegs["600x450"], name, filter_bank("haar"))) == count
 

@@ -31,7 +31,7 @@ def model():
 
 @pytest.fixture(scope="session")
 def mole():
-    return draw_lesion(1, irregularity=0.6)
+    return draw_lesion(1, irregularity=0.9)
 
 
 @pytest.fixture

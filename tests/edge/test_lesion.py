@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
+from dermwave import extract_features
 from dermwave.explain import explain
 from dermwave.lesion.scene import survey
 from dermwave.photo import read_frame
@@ -50,6 +51,12 @@ def test_the_outline_is_the_lesions(scene):
 def test_flips_and_turns_leave_the_score(model, mole, turn, box):
     photo = mole.crop(box)
     assert model.predict(photo.transpose(turn)).score == pytest.approx(model.predict(photo).score, abs=0.015)
+
+
+def test_no_feature_is_mere_rounding_error(model):
+    """Once standardised, such a feature would make scores differ from one processor to the next."""
+    rows = [extract_features(draw_lesion(seed, seed / 3), "lesion", model.metadata.bank) for seed in range(4)]
+    assert np.std(rows, axis=0).min() > 1e-5
 
 
 def blocks():

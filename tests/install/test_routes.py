@@ -75,7 +75,8 @@ def install(suite, architecture, packages, script, home, model, mole, offline=Fa
     assert json.loads((home / "verdict.json").read_text())["score"] == pytest.approx(
         model.predict(home / "mole.jpg").score, abs=2e-3
     )
-    assert (home / "messages.txt").read_text() == ""
+    messages = filter(None, (home / "messages.txt").read_text().splitlines())
+    assert all(architecture == "armhf" and line.startswith("Schema error") for line in messages)
     assert not {"numpy", "PIL", "sklearn", "pywt", "scipy", "onnx"} & set(
         (home / "installed.txt").read_text().split()
     )

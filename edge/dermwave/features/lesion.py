@@ -1,6 +1,7 @@
 """Colour, wavelet texture and shape, pooled over the lesion, its parts and the skin around it."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,23 +23,13 @@ _STATISTICS = (
 )
 _PERCENTILES = (2, 10, 50, 90, 98)
 _SHAPE = (
-    "area",
-    "share_of_field",
-    "perimeter",
-    "roughness",
-    "softness",
-    "contrast",
-    "sprawl",
-    "cut_off",
-    "two_lobes",
-    "three_lobes",
-    "four_lobes",
+    *("area", "share_of_field", "perimeter", "roughness", "softness", "contrast", "sprawl", "cut_off"),
+    *("two_lobes", "three_lobes", "four_lobes"),
 )
 
 NAMES = (
     *(f"{statistic}:{name}" for statistic in _STATISTICS for name in _MAPS),
     *(f"percentile_{percentile}:{name}" for name in _COLOURS for percentile in _PERCENTILES),
-    *(f"skin_colour:{name}" for name in _COLOURS[:3]),
     *(f"shape:{name}" for name in _SHAPE),
 )
 TRAITS = (
@@ -47,68 +38,64 @@ TRAITS = (
     ("colour variety", "lesion_spread:pigment_yellowness"),
     ("texture strength", "lesion_mean:edges_3"),
 )
-OVERALL = "^(.*_mean|percentile_.*|shape|skin_colour):"
+OVERALL = "^(.*_mean|percentile_.*|shape):"
 FILTERED_SAMPLES = 6 * (284 * 216 + 3 * 142 * 108 + 71 * 54)
 
 
 def extract(frame: Frame, bank: FilterBank) -> NDArray[np.float64]:
-    regions, colours, others = _without_wavelets(frame)
-    maps = np.concatenate([colours, *texture.texture_maps(survey(frame), regions, bank)])
-    return np.concatenate([_pool(maps, regions).ravel(), others])
+    scene, lesion = survey(frame), _without_wavelets(frame)
+    maps = np.concatenate([lesion.colours, *texture.texture_maps(scene, lesion.regions, bank)])
+    pooled = _pool(maps, lesion.regions)
+    # Relative to itself the skin has no colour, so these three hold its own.
+    pooled[_STATISTICS.index("skin_mean"), :3] = lesion.skin_colour
+    return np.concatenate([pooled.ravel(), lesion.percentiles, lesion.shape])
+
+
+class _Lesion(NamedTuple):
+    regions: Regions
+    skin_colour: list[float]
+    colours: list[Map]
+    """Relative to the skin's."""
+    percentiles: list[float]
+    shape: NDArray[np.float64]
 
 
 @lru_cache(maxsize=4)
-def _without_wavelets(frame: Frame) -> tuple[Regions, list[Map], list[float]]:
+def _without_wavelets(frame: Frame) -> _Lesion:
+    """Cached, as a study asks for the same frame once for every wavelet."""
     scene = survey(frame)
     regions = Regions(scene.outline)
-    lesion, skin = regions.weights[0], regions.weights[-1]
-    skin_colour = [np.vdot(plane, skin) for plane in scene.colours]
-    lightness, redness, yellowness = (
-        plane - level for plane, level in zip(scene.colours, skin_colour, strict=True)
-    )
+    skin_colour = [np.vdot(plane, regions.weights[-1]) for plane in scene.colours]
+    lightness, redness, yellowness = map(np.subtract, scene.colours, skin_colour)
     # Colour for each unit of darkness tells brown from grey and blue, however deep the pigment.
     per_darkness = 1 / (grid.positive(-lightness) + 0.25)
     colours = [lightness, redness, yellowness, redness * per_darkness, yellowness * per_darkness]
-    shares = tuple(percentile / 100 for percentile in _PERCENTILES)
-    inside = lesion[regions.box].copy()
+    shares, inside = tuple(percent / 100 for percent in _PERCENTILES), regions.weights[0][regions.box].copy()
     percentiles = [
         value for plane in colours for value in grid.quantiles(plane[regions.box].copy(), inside, shares)
     ]
-    return regions, colours, [*percentiles, *skin_colour, *_shape(scene, regions)]
+    return _Lesion(regions, skin_colour, colours, percentiles, _shape(scene, regions))
 
 
 def _pool(maps: Map, regions: Regions) -> NDArray[np.float64]:
     """`result[statistic, map]`. Each statistic is a weighted sum of a map or of its square."""
-    halo_mean, skin_mean = grid.weighted_sums(maps, regions.weights[3:])
+    halo, skin = grid.weighted_sums(maps, regions.weights[3:])
     # The other weights are nil outside the lesion, so the rest of the frame can be skipped.
     stacks = (maps, regions.weights[:3], regions.waves[:3], regions.reach)
     maps, inside, waves, reach = (stack[(..., *regions.box)].copy() for stack in stacks)
     inside /= inside.sum(axis=(1, 2), keepdims=True)
     lesion, partners = inside[0], [_MAPS.index(name) for name in _PARTNERS]
-    angular = (waves * (reach * lesion)).reshape(6, *lesion.shape)
-    weights = np.concatenate(
-        [inside, angular, waves[0] * ((3 * reach - 2) * lesion), maps[partners] * lesion]
-    )
+    # One side against the other, then in two and three lobes, then with core and rim opposed.
+    angular = np.concatenate([*(waves * (reach * lesion)), waves[0] * ((3 * reach - 2) * lesion)])
+    weights = np.concatenate([inside, angular, maps[partners] * lesion])
+
     sums = grid.weighted_sums(maps, weights)
-    means = sums[:3]
-    spreads = np.sqrt(np.maximum(grid.weighted_sums(maps * maps, inside) - means**2, 0) + 1e-4)
-    centred = (sums[3:] - np.outer(list(map(grid.total, weights[3:])), means[0])) / spreads[0]
-    lopsidedness, patchiness = (
-        np.sqrt((part**2).sum(axis=0) + 0.002) for part in (centred[:2], centred[2:8])
-    )
-    follows = centred[8:] / spreads[0, partners, None]
-    return np.array(
-        [
-            means[0],
-            means[1] - means[2],
-            halo_mean,
-            skin_mean,
-            *np.log(spreads),
-            lopsidedness,
-            patchiness,
-            *follows,
-        ]
-    )
+    whole, core, rim = sums[:3]
+    spreads = np.sqrt(np.maximum(grid.weighted_sums(maps * maps, inside) - sums[:3] ** 2, 0) + 1e-4)
+    centred = (sums[3:] - np.outer(list(map(grid.total, weights[3:])), whole)) / spreads[0]
+    asymmetries = (np.sqrt((part**2).sum(axis=0) + 0.002) for part in (centred[:2], centred[2:8]))
+    correlations = centred[8:] / spreads[0, partners, None]
+    return np.array([whole, core - rim, halo, skin, *np.log(spreads), *asymmetries, *correlations])
 
 
 def _shape(scene: Scene, regions: Regions) -> NDArray[np.float64]:
