@@ -44,9 +44,13 @@ class Scaling(NamedTuple):
 
 # The altered copies that teach the lesion features' scaler, and how strongly each is muted.
 _MUTING: dict[Alteration, float] = {augment.another_moment: 15.0, augment.another_camera: 0.5}
-# Means and the finest level say the most. The skin's three colours would be lost among the rest.
-_EMPHASIS = {"^(.*_mean|percentile_.*|shape):": 2.0, "^skin_mean:(light|red|yellow)ness$": 2.0, "_2$": 1.4}
-_AXES = 64
+_EMPHASIS = {
+    "^(.*_mean|percentile_.*|shape):": 2.0,
+    "^(follows_.*|lopsidedness|patchiness):": 0.5,  # Many, and noisy.
+    "^skin_mean:(light|red|yellow)ness$": 4.0,  # Three, which would be lost among the rest.
+    "_2$": 1.4,  # The finest level says the most.
+}
+_AXES = 96
 
 
 def alterations(feature_set: FeatureSet) -> list[Alteration]:
