@@ -17,6 +17,7 @@ from dermwave_bench.machines import Machine
 from dermwave_train.banks import filter_bank
 
 FORMAT_VERSION = 1
+EMULATED_REPEATS, NATIVE_REPEATS = 5, 40
 COLD_WORK = "cold start to one verdict"
 IMPORTS_ALONE = "importing numpy, Pillow and onnxruntime"
 
@@ -71,7 +72,7 @@ class Benchmark:
         tell("checking every contender's answers")
         expected = self._expected(job)
         tell(f"timing on {self.machine.name}")
-        repeats = 2 if self.quick else 5 if self.machine.guest else 40
+        repeats = 2 if self.quick else EMULATED_REPEATS if self.machine.guest else NATIVE_REPEATS
         timings: list[dict[str, Any]] = self.machine.probe(
             "measure", **job, expected=expected, repeats=repeats
         )
@@ -86,7 +87,7 @@ class Benchmark:
                 file := job["contenders"]["paper's stack"][1] + ".host",
             )
             contenders.fit_paper_stack(file)
-        answers = []
+        answers: list[Any] = []
         for case in probe.cases(job):
             answer = np.asarray(case.call(), np.float64) if case.answers else np.empty(0)
             if not np.isfinite(answer).all():
@@ -100,7 +101,7 @@ class Benchmark:
         tell("timing cold starts")
         scripts = {name: _script(*recipe, photo) for name, recipe in recipes.items()}
         scripts[IMPORTS_ALONE] = "import numpy, PIL.Image, onnxruntime"
-        repeats = 1 if self.machine.guest else 10
+        repeats = 1 if self.machine.guest else NATIVE_REPEATS // 4
         return [
             {"work": COLD_WORK, "contender": name, **self.machine.cold_start(script, repeats)}
             for name, script in scripts.items()

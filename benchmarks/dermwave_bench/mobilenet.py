@@ -113,7 +113,7 @@ class _Builder:
         return output
 
 
-class _Examples(quantization.CalibrationDataReader):
+class _Examples(quantization.CalibrationDataReader):  # type: ignore[misc]
     def __init__(self) -> None:
         photos = (draw_lesion(seed, seed / 15) for seed in range(16))
         self._inputs: Iterator[dict[str, Any]] = (

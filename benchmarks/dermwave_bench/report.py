@@ -17,20 +17,25 @@ def table(results: dict[str, Any]) -> Iterator[str]:
     yield f"dermwave {results['dermwave']} on {results['machine']}, one thread"
     if emulated:
         yield "The times are the emulator's, not a Raspberry Pi's. Compare the instructions."
-    yield f"\n{'work':<36}{'contender':<41}{'M instructions':>15}{'median ms':>11}{'p95 ms':>10}{'x dermwave':>12}"
+    yield ""
+    yield _line("work", "contender", "M instructions", "median ms", "p95 ms", "x dermwave")
     ours = _our_costs(results)
     for row in results["timings"]:
         instructions = f"{row['instructions'] / 1e6:.2f}" if emulated else "-"
         ratio = "" if row["contender"] == "dermwave" else f"{_cost(row) / ours[row['work']]:.2f}"
-        yield printable(
-            f"{row['work']:<36}{row['contender']:<41}{instructions:>15}{row['median_ms']:>11.2f}{row['p95_ms']:>10.2f}{ratio:>12}"
-        ).rstrip()
-    if results["peak_bytes"]:
-        yield f"\n{'peak memory':<36}{'contender':<41}{'MB':>15}"
-        yield from (
-            printable(f"{row['work']:<36}{row['contender']:<41}{row['bytes'] / 1e6:>15.1f}")
-            for row in results["peak_bytes"]
+        yield _line(
+            row["work"],
+            row["contender"],
+            instructions,
+            f"{row['median_ms']:.2f}",
+            f"{row['p95_ms']:.2f}",
+            ratio,
         )
+    if results["peak_bytes"]:
+        yield ""
+        yield _line("peak memory", "contender", "MB")
+        for row in results["peak_bytes"]:
+            yield _line(row["work"], row["contender"], f"{row['bytes'] / 1e6:.1f}")
     sizes = {
         f"{kind} MB": {name: size / 1e6 for name, size in results[f"{kind}_bytes"].items()}
         for kind in ("model", "installed", "photo")
@@ -59,12 +64,15 @@ def chart(results: dict[str, Any]) -> bytes:
         axes.set_title(work, loc="left", fontsize=11)
         axes.set_xticks([])
         axes.spines[["top", "right", "bottom"]].set_visible(False)
-    figure.suptitle(
-        f"{'Millions of instructions' if results['emulated'] else 'Median milliseconds'} on {results['machine']}"
-    )
+    unit = "Millions of instructions" if results["emulated"] else "Median milliseconds"
+    figure.suptitle(f"{unit} on {results['machine']}")
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     return svg.getvalue()
+
+
+def _line(work: str, contender: str, *figures: str) -> str:
+    return printable(f"{work:<36}{contender:<40}" + "".join(f"{figure:>15}" for figure in figures)).rstrip()
 
 
 def _cost(row: dict[str, Any]) -> float:

@@ -77,7 +77,8 @@ def main(run_folder: Path, *data: Path) -> None:
         }
         if overlaps := [dice(photo, mask) for photo, mask in masks.items() if mask.exists()]:
             print(
-                f"Dice on {len(overlaps)} masks of {source.name}: mean {np.mean(overlaps):.3f}, median {np.median(overlaps):.3f}"
+                f"Dice on {len(overlaps)} masks of {source.name}: "
+                f"mean {np.mean(overlaps):.3f}, median {np.median(overlaps):.3f}"
             )
 
     with Workbench() as workbench:
@@ -107,7 +108,8 @@ def main(run_folder: Path, *data: Path) -> None:
     for column, name in enumerate(CHANGES, start=1):
         moved, flips = np.abs(scores[:, column] - scores[:, 0]), flagged[:, column] != flagged[:, 0]
         print(
-            f"{name:<36}{flips.mean():>6.1%} of verdicts change; score by {moved.mean():.3f}, p95 {np.quantile(moved, 0.95):.3f}"
+            f"{name:<36}{flips.mean():>6.1%} of verdicts change; "
+            f"score by {moved.mean():.3f}, p95 {np.quantile(moved, 0.95):.3f}"
         )
 
 

@@ -61,7 +61,7 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
         page, (_GAP, 12), f"{verdict}: score {prediction.score:.2f}, threshold {model.threshold:.2f}", size=24
     )
     _draw_traits(page, model, frame, top=_HEIGHT + 92)
-    note = "These are four of the model's many measures. The score is not a risk, and no verdict rules out melanoma."
+    note = "Four of the model's many measures. The score is not a risk, and no verdict rules out melanoma."
     _write(page, (_GAP, page.height - 32), note, _QUIET)
     return prediction, encode(np.asarray(page), "PNG")
 

@@ -19,7 +19,10 @@ _PHOTO_SUFFIXES = frozenset(
 )
 _SIGNATURES = (JPEG_SIGNATURE, b"\x89PNG", b"II*\0", b"MM\0*", b"GIF8")
 # Narrow on purpose: a user's "arm_lesion.jpg" is a photo, and skipping it could miss a melanoma.
-_MASK_NAME = r"(?i).*(_segmentation|_superpixels|_mask|_attribute_\w+|\.explained)\.png|IMD\d+_(lesion|R\d+_Label\w*)\.\w+"
+_MASK_NAME = (
+    r"(?i).*(_segmentation|_superpixels|_mask|_attribute_\w+|\.explained)\.png"
+    r"|IMD\d+_(lesion|R\d+_Label\w*)\.\w+"
+)
 
 
 def photos_in(folder: Path) -> Iterator[Path]:

@@ -35,7 +35,9 @@ SAMPLE_SCALE = 240
 _SLACK = 128  # Samples after each buffer, for the loops that overrun a row.
 
 
-def packet_sums(pixels: cython.const[cython.uchar][:, ::1], taps: cython.const[cython.short][:, :, ::1]):
+def packet_sums(
+    pixels: cython.const[cython.uchar][:, ::1], taps: cython.const[cython.short][:, :, ::1]
+) -> np.ndarray:
     """The sums of absolute coefficients of all 84 bands of three periodic levels, as int64."""
     height: Size = pixels.shape[0]
     width: Size = pixels.shape[1]
@@ -69,7 +71,9 @@ def packet_sums(pixels: cython.const[cython.uchar][:, ::1], taps: cython.const[c
     return result * 2 if filters.folded else result
 
 
-def undecimated(planes: cython.const[cython.short][:, :, ::1], taps: cython.const[cython.short][:, :, ::1]):
+def undecimated(
+    planes: cython.const[cython.short][:, :, ::1], taps: cython.const[cython.short][:, :, ::1]
+) -> np.ndarray:
     """One level of each plane, mirrored at its edges, as `bands[plane, row, band, column]`.
 
     There is a sample at every corner of a pixel, and some padding after each row. The planes'

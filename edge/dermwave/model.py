@@ -75,7 +75,7 @@ class Model:
         return self.metadata.threshold
 
     def predict(self, photo: Photo) -> Prediction:
-        """Judges a path, a file's bytes, a PIL image or an RGB uint8 array. A bad photo is a verdict, not an exception."""
+        """Judges a path, a file's bytes, a PIL image or an RGB uint8 array. A bad photo never raises."""
         name = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
         try:
             return Prediction.of_score(name, self._judge(read_frame(photo)), self.threshold)

@@ -15,7 +15,7 @@ Samples = cython.typedef(cython.pointer[cython.short])
 Ints = cython.typedef(cython.pointer[cython.uint])
 
 
-def resize(rgbx: cython.const[cython.uchar][:, :, ::1], width: Size, height: Size):
+def resize(rgbx: cython.const[cython.uchar][:, :, ::1], width: Size, height: Size) -> np.ndarray:
     """Four-channel pixels as RGB of another size: area averages to shrink, bilinear to enlarge."""
     if rgbx.shape[2] != 4 or min(rgbx.shape[0], rgbx.shape[1], width, height) < 1:
         raise ValueError("resize needs four channels and no empty side")
@@ -24,7 +24,7 @@ def resize(rgbx: cython.const[cython.uchar][:, :, ::1], width: Size, height: Siz
 
 
 @cython.cfunc
-def _resize_rows(rgbx: cython.const[cython.uchar][:, :, ::1], new: cython.longlong):
+def _resize_rows(rgbx: cython.const[cython.uchar][:, :, ::1], new: cython.longlong) -> np.ndarray:
     old: cython.longlong = rgbx.shape[0]
     length: Size = 4 * rgbx.shape[1]
     result = np.empty((new, rgbx.shape[1], 4), np.uint8)
@@ -91,7 +91,7 @@ def _blend(
 
 
 @cython.cfunc
-def _transpose(rgbx: cython.uchar[:, :, ::1]):
+def _transpose(rgbx: cython.uchar[:, :, ::1]) -> np.ndarray:
     height: Size = rgbx.shape[0]
     width: Size = rgbx.shape[1]
     result = np.empty((width, height, 4), np.uint8)
@@ -122,7 +122,7 @@ def _transpose_rows(
 
 
 @cython.cfunc
-def _drop_padding(rgbx: cython.uchar[:, :, ::1]):
+def _drop_padding(rgbx: cython.uchar[:, :, ::1]) -> np.ndarray:
     result = np.empty((rgbx.shape[0], rgbx.shape[1], 3), np.uint8)
     rgb: cython.uchar[:, :, ::1] = result
     source: Bytes = cython.address(rgbx[0, 0, 0])
@@ -136,7 +136,7 @@ def _drop_padding(rgbx: cython.uchar[:, :, ::1]):
     return result
 
 
-def luma(rgb: cython.const[cython.uchar][:, :, ::1]):
+def luma(rgb: cython.const[cython.uchar][:, :, ::1]) -> np.ndarray:
     """The ITU-R BT.601 luma of RGB pixels, as uint8."""
     if rgb.shape[2] != 3:
         raise ValueError("luma needs three channels")
@@ -156,7 +156,9 @@ def luma(rgb: cython.const[cython.uchar][:, :, ::1]):
     return result
 
 
-def log_colours(rgb: cython.const[cython.uchar][:, :, ::1], logarithms: cython.const[cython.short][::1]):
+def log_colours(
+    rgb: cython.const[cython.uchar][:, :, ::1], logarithms: cython.const[cython.short][::1]
+) -> np.ndarray:
     """Lightness, red less green and green less blue, of the logarithms of each 2x2 block's sums.
 
     Returns int16 `planes[channel, row, column]`. The edges are repeated equally on opposite sides,
@@ -258,7 +260,7 @@ def _to_opponents(
         third[x] = green - blue
 
 
-def halve(planes: cython.const[cython.short][:, :, ::1]):
+def halve(planes: cython.const[cython.short][:, :, ::1]) -> np.ndarray:
     """Each int16 plane at half the size, through the filter (1, 3, 3, 1). Values must fit in 14 bits.
 
     Plain block means would alias, and then a shift of a few pixels would change a score.

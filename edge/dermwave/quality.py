@@ -60,7 +60,7 @@ def _curvature(plane: NDArray[np.int16], step: int) -> NDArray[np.float32]:
     """The Laplacian's magnitude at every `step`-th pixel."""
     left, middle, right = slice(0, -2, step), slice(1, -1, step), slice(2, None, step)
     around = plane[left, middle] + plane[right, middle] + plane[middle, left] + plane[middle, right]
-    return np.abs(around - 4 * plane[middle, middle]).astype(np.float32)
+    return np.asarray(np.abs(around - 4 * plane[middle, middle]), np.float32)
 
 
 def _steps_from_dermoscopy(scene: Scene, on_edge: float) -> float:

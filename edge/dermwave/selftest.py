@@ -43,7 +43,7 @@ def wrong_answers() -> Iterator[str]:
             sums = (-1.0) ** np.arange(len(features.names) // 3) @ row.reshape(-1, 3)
             expected, tolerance = _ANSWERS[features.name, features.version]
             if not np.allclose(sums, expected[case], rtol=0, atol=tolerance):
-                yield f"{features.name} features at {size[0]}x{size[1]}: {sums.tolist()}, not {expected[case]}"
+                yield f"{features.name} features at {size}: {sums.tolist()}, not {expected[case]}"
 
 
 def integer_mole(width: int, height: int) -> NDArray[np.uint8]:
@@ -60,6 +60,5 @@ def integer_mole(width: int, height: int) -> NDArray[np.uint8]:
     distance = ((x - width * 9 // 20) ** 2 * 4000 // height**2).astype(np.int16)
     distance = distance + ((y - height // 2) ** 2 * 8000 // height**2).astype(np.int16) + 3 * speckle(40)
     pigment = np.clip(500 - distance, 0, 100) * (80 + speckle(9) + speckle(30)) // 110
-    return (
-        np.dstack([215 - pigment * 8 // 9, 175 - pigment, 165 - pigment]) + speckle(2)[..., None] // 6
-    ).astype(np.uint8)
+    rgb = np.dstack([215 - pigment * 8 // 9, 175 - pigment, 165 - pigment])
+    return np.asarray(rgb + speckle(2)[..., None] // 6, np.uint8)

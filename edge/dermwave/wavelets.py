@@ -104,7 +104,7 @@ def packet_energies(plane: NDArray[np.uint8], bank: FilterBank) -> NDArray[np.fl
         raise ValueError("a plane must be a two-dimensional uint8 array")
     taps, units = kernel_taps(bank)
     sums: NDArray[np.int64] = kernel.packet_sums(np.ascontiguousarray(plane), taps)
-    return sums / (units * _BAND_SHARES * plane.size)
+    return np.asarray(sums / (units * _BAND_SHARES * plane.size))
 
 
 def undecimated_bands(planes: NDArray[np.int16], bank: FilterBank) -> NDArray[np.int16]:

@@ -2,7 +2,7 @@
 
 BASIC_CARD = {
     "use": "Screening for melanoma among moles in dermoscopy photos. A research aid, not a medical device.",
-    "score": "From 0 to 1, higher for melanoma. It is not a patient's risk, and no verdict rules out melanoma.",
+    "score": "From 0 to 1, higher for melanoma. Not a patient's risk; no verdict rules out melanoma.",
     "licence": "That of its training data.",
     "holds": (
         "Feature rows of training photos (the support vectors), and hashes of their content and public "

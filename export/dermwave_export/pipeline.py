@@ -93,8 +93,9 @@ def write_if_faithful(path: Path, file: bytes, scores: Floats, expected: Floats)
     difference = float(np.abs(scores - expected).max())
     if not difference <= TOLERANCE:
         raise DermwaveError(
-            f"nothing written: onnxruntime's scores differ from scikit-learn's by {difference:.2g}, more than "
-            f"{TOLERANCE}. Put the scaler first, as in Pipeline(scaler, CalibratedClassifierCV(SVC, ensemble=False))"
+            f"nothing written: onnxruntime's scores differ from scikit-learn's by {difference:.2g}, "
+            f"more than {TOLERANCE}. Put the scaler first, as in "
+            "Pipeline(scaler, CalibratedClassifierCV(SVC, ensemble=False))"
         )
     write_atomically(path, file)
     return difference
@@ -105,7 +106,8 @@ def _melanoma_column(pipeline: Pipeline, features: FeatureSet) -> int:
         raise DermwaveError("the pipeline must be fitted, and end in a classifier")
     if pipeline.n_features_in_ != len(features.names):
         raise DermwaveError(
-            f"the pipeline takes {pipeline.n_features_in_} features, but {features.name!r} has {len(features.names)}"
+            f"the pipeline takes {pipeline.n_features_in_} features, "
+            f"but {features.name!r} has {len(features.names)}"
         )
     classes = [str(label) for label in pipeline.classes_]
     is_melanoma = [match_label(label) == "melanoma" for label in classes]

@@ -46,7 +46,8 @@ def calibrate(model_file: bytes, before: Evaluation, path: Path) -> Evaluation:
     card = {
         **old.card,
         "operating_point": (
-            f"Calibrated to {SENSITIVITY:.0%} sensitivity on {melanomas} melanomas and {nevi} nevi from one site. "
+            f"Calibrated to {SENSITIVITY:.0%} sensitivity on {melanomas} melanomas "
+            f"and {nevi} nevi from one site. "
             "Other figures on this card are for the threshold that it was trained with."
         ),
     }

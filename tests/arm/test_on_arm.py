@@ -59,3 +59,11 @@ def test_real_photos_get_the_hosts_verdicts(cpu, model, real_photos):
     assert [row["score"] for row in rows] == pytest.approx(
         [prediction.score for prediction in expected], abs=1e-3
     )
+
+
+def test_instruction_counts_have_not_grown(dermwave):
+    """After a change that is worth its cost: dermwave bench --quick -o benchmarks/baseline"""
+    status, out, _ = dermwave("bench", "--quick", "--compare", ROOT / "benchmarks/baseline/bench.json")
+    print(out)
+    assert status == 0
+    assert "600x450 JPEG to verdict" in out.partition("change since")[2]

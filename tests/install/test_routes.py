@@ -37,7 +37,9 @@ mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
 printf %s "$BINFMT" > /proc/sys/fs/binfmt_misc/register
 mkdir -p "$ROOT"/{dev,proc,sys,tmp,work,etc/ssl/certs}
 touch "$ROOT"/etc/{hosts,resolv.conf}
-for shared in dev proc sys etc/ssl/certs etc/hosts etc/resolv.conf; do mount --rbind "/$shared" "$ROOT/$shared"; done
+for shared in dev proc sys etc/ssl/certs etc/hosts etc/resolv.conf; do
+  mount --rbind "/$shared" "$ROOT/$shared"
+done
 mount --bind "$HOME" "$ROOT/work"
 HOME=/work exec chroot "$ROOT" /bin/bash -ec "cd /work; $SCRIPT"
 """

@@ -99,7 +99,8 @@ def test_any_other_address_needs_a_token_that_outlives_the_server(serving):
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 def test_https(serving, tmp_path):
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=t -addext subjectAltName=IP:127.0.0.1"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test"
+    request += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(request.split(), cwd=tmp_path, check=True, capture_output=True)
     with serving("--cert", tmp_path / "cert", "--key", tmp_path / "key") as (link, _):
         assert link.startswith("https://127.0.0.1:")
@@ -126,9 +127,8 @@ def test_8_clients_send_2000_uploads_and_memory_stays_flat(serving, model, mole)
         def peak_after(count):
             answers = clients.map(lambda n: json.loads(send(link, uploads[n % 8])[1]), range(count))
             assert list(answers) == expected * (count // 8)
-            return (
-                int(Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-            )
+            status = Path(f"/proc/{server.pid}/status").read_text()
+            return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
         early, late = peak_after(400), peak_after(1600)
     print(f"peak memory: {early:.0f} MB after 400 uploads, {late:.0f} MB after 2,000")

@@ -64,7 +64,8 @@ FORMATS = {
         ALL_THREE,
     ),
     "older archive": (
-        f"isic_id,benign_malignant,diagnosis\n{A},malignant,melanoma\n{B},benign,nevus\n{C},malignant,basal cell carcinoma\n",
+        f"isic_id,benign_malignant,diagnosis\n{A},malignant,melanoma\n"
+        f"{B},benign,nevus\n{C},malignant,basal cell carcinoma\n",
         ALL_THREE,
     ),
 }

@@ -80,9 +80,9 @@ class Evaluation:
     @cached_property
     def figures(self) -> dict[str, dict[str, Estimate]]:
         flagged = np.array([prediction.verdict == "suspicious" for prediction in self.predictions])
-        columns = (self.dataset.is_melanoma, self.scores, flagged, self.dataset.groups)
+        is_melanoma, groups = self.dataset.is_melanoma, self.dataset.groups
         return {
-            name: screening_figures(*(column[part] for column in columns))
+            name: screening_figures(is_melanoma[part], self.scores[part], flagged[part], groups[part])
             for name, part in self.parts.items()
         }
 

@@ -82,7 +82,7 @@ class Examples:
 
     @property
     def rows(self) -> Floats:
-        return self.views[0].astype(np.float64)
+        return np.asarray(self.views[0], np.float64)
 
     @property
     def weights(self) -> Floats:
@@ -90,14 +90,14 @@ class Examples:
 
         A lesion that was photographed many times counts for more than one, but not for as many.
         """
-        weights: Floats = np.bincount(self.groups)[self.groups] ** -0.5
+        weights = np.asarray(np.bincount(self.groups)[self.groups] ** -0.5, np.float64)
         for source in np.unique(self.sources):
             classes = [(self.sources == source) & (self.is_melanoma == label) for label in (False, True)]
             totals = [weights[members].sum() for members in classes]
             if min(totals) > 0:
                 for members, total in zip(classes, totals, strict=True):
                     weights[members] *= sum(totals) / 2 / total
-        return weights / weights.mean()
+        return weights / float(weights.mean())
 
     def sources_to_leave_out(self) -> list[str]:
         """Those with enough lesions of both classes in them, and in the rest."""
@@ -160,5 +160,5 @@ def _fit_scaler(scaling: Scaling, examples: Examples) -> Any:
     if not scaling.muting:
         return StandardScaler().fit(examples.rows)
     return SteadyScaler(*scaling).fit(
-        examples.rows, examples.is_melanoma, examples.views[1:], examples.weights
+        examples.rows, examples.is_melanoma, examples.views[1:].astype(np.float64), examples.weights
     )

@@ -39,7 +39,7 @@ class Estimate(NamedTuple):
 
 
 def resample(statistic: Statistic, groups: Ints) -> Floats:
-    """The statistic itself, then its value in each resample. Equal groups get equal draws, so results pair."""
+    """The statistic, then its value in each resample. Equal groups get equal draws, so results pair."""
     names, member_of = np.unique(groups, return_inverse=True)
     random, count = np.random.default_rng(0), len(names)
     values = [statistic(np.ones((1, len(groups))))]

@@ -80,7 +80,7 @@ class Split:
 
 
 def splits(rows: Floats, folds: Ints) -> Iterator[Split]:
-    """Each standardised as its own training rows dictate. A photo whose fold is negative is never held out."""
+    """Each standardised by its own training rows. A photo whose fold is negative is never held out."""
     for fold in np.unique(folds[folds >= 0]):
         training = rows[folds != fold].astype(np.float64)
         spread = training.std(axis=0)

@@ -145,7 +145,8 @@ def _card(out_of_fold: Evaluation, left_out: Evaluation | None) -> dict[str, Any
     card: dict[str, Any] = {
         "data": {part: f"{out_of_fold.class_counts(part)} melanomas / nevi" for part in out_of_fold.parts},
         "credits": list(credits),
-        "operating_point": f"The threshold aims at {fitting.SENSITIVITY:.0%} sensitivity. Check it with your own camera.",
+        "operating_point": f"The threshold aims at {fitting.SENSITIVITY:.0%} sensitivity. "
+        f"Check it with your own camera.",
         f"figures_over_{FOLDS}_folds_by_lesion": out_of_fold.headline(),
     }
     if any("NC" in credit.upper().replace(" ", "-").split("-") for credit in credits):

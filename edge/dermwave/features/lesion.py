@@ -82,7 +82,8 @@ def _pool(maps: Map, regions: Regions) -> NDArray[np.float64]:
     halo, skin = grid.weighted_sums(maps, regions.weights[3:])
     # The other weights are nil outside the lesion, so the rest of the frame can be skipped.
     stacks = (maps, regions.weights[:3], regions.waves[:3], regions.reach)
-    maps, inside, waves, reach = (stack[(..., *regions.box)].copy() for stack in stacks)
+    rows, columns = regions.box
+    maps, inside, waves, reach = (stack[..., rows, columns].copy() for stack in stacks)
     inside /= inside.sum(axis=(1, 2), keepdims=True)
     lesion, partners = inside[0], [_MAPS.index(name) for name in _PARTNERS]
     # One side against the other, then in two and three lobes, then with core and rim opposed.

@@ -22,7 +22,7 @@ Shape = cython.struct(
 )
 
 
-def cell_energies(bands: cython.const[cython.short][:, :, :, ::1], cell: Size, columns: Size):
+def cell_energies(bands: cython.const[cython.short][:, :, :, ::1], cell: Size, columns: Size) -> np.ndarray:
     """`sums[energy, row, column]` over cells of `cell` x `cell` pixels, from `undecimated_bands`.
 
     Ten energies of the first plane come first, then five of each other plane, in the order in
@@ -159,7 +159,7 @@ def describe(
     doubled_angle: cython.const[cython.float][:, :, ::1],
     pixels: cython.float,
     faint: cython.float,
-):
+) -> np.ndarray:
     """Turns `cell_energies` into strengths and ratios: eight for lightness, then five for each colour.
 
     `doubled_angle` holds the cosine and sine of twice each cell's angle about the lesion's centre.

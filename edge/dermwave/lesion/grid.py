@@ -14,7 +14,7 @@ Size = cython.typedef(cython.Py_ssize_t)
 Floats = cython.typedef(cython.pointer[cython.float])
 
 
-def ramp(values: cython.const[cython.float][:, ::1], start: cython.float, end: cython.float):
+def ramp(values: cython.const[cython.float][:, ::1], start: cython.float, end: cython.float) -> np.ndarray:
     """A soft threshold: 0 up to `start` and 1 from `end`. Hard ones make scores jump."""
     result = np.empty((values.shape[0], values.shape[1]), np.float32)
     out: cython.float[:, ::1] = result
@@ -26,7 +26,7 @@ def ramp(values: cython.const[cython.float][:, ::1], start: cython.float, end: c
     return result
 
 
-def positive(values):
+def positive(values: np.ndarray) -> np.ndarray:
     """The values, with 0 for the negative ones."""
     return (values + np.abs(values)) * 0.5
 
@@ -42,7 +42,7 @@ def total(values: cython.const[cython.float][:, ::1]) -> float:
 
 def weighted_sums(
     maps: cython.const[cython.float][:, :, ::1], weights: cython.const[cython.float][:, :, ::1]
-):
+) -> np.ndarray:
     """`sums[weight, map]` as float64. At this size BLAS spends more on packing than on sums."""
     if maps.shape[1] != weights.shape[1] or maps.shape[2] != weights.shape[2]:
         raise ValueError("the maps and the weights must have the same shape")
@@ -88,7 +88,7 @@ def edge_length(mask: cython.const[cython.float][:, ::1]) -> float:
     return length / 2**0.5
 
 
-def blur(values: cython.float[:, ::1], sigma: cython.float):
+def blur(values: cython.float[:, ::1], sigma: cython.float) -> np.ndarray:
     """A Gaussian blur, with the edges repeated."""
     reach: Size = cython.cast(Size, 2.5 * sigma) + 1
     weights: cython.float[::1] = np.empty(reach + 1, np.float32)
@@ -132,7 +132,7 @@ def _add_pair(
 
 
 @cython.cfunc
-def _with_margins(values: cython.float[:, ::1], margin: Size):
+def _with_margins(values: cython.float[:, ::1], margin: Size) -> np.ndarray:
     height: Size = values.shape[0]
     width: Size = values.shape[1]
     if min(height, width) < 1 or margin < 0:
@@ -150,7 +150,7 @@ def _with_margins(values: cython.float[:, ::1], margin: Size):
     return result
 
 
-def erode(values: cython.float[:, ::1], reach: Size):
+def erode(values: cython.float[:, ::1], reach: Size) -> np.ndarray:
     """The least value within `reach` cells along each axis."""
     padded: cython.float[:, ::1] = _with_margins(values, reach)
     stride: Size = padded.shape[1]
@@ -166,13 +166,13 @@ def erode(values: cython.float[:, ::1], reach: Size):
     return np.asarray(padded)[: values.shape[0], : values.shape[1]].copy()
 
 
-def fill_between(values):
+def fill_between(values: np.ndarray) -> tuple:
     """The map with its valleys filled: once along each row, and once along each column."""
     return np.ascontiguousarray(_fill_down(values.T).T), _fill_down(values)
 
 
 @cython.cfunc
-def _fill_down(values):
+def _fill_down(values: np.ndarray) -> np.ndarray:
     from_top, from_bottom = np.array(values, order="C"), np.array(values, order="C")
     falling: cython.float[:, ::1] = from_top
     rising: cython.float[:, ::1] = from_bottom
@@ -194,7 +194,7 @@ def _raise_to(row: cython.restrict[Floats], other: Floats, count: Size) -> cytho
         row[x] = max(row[x], other[x])
 
 
-def grow(seeds: cython.const[cython.float][:, ::1], limit: cython.const[cython.float][:, ::1]):
+def grow(seeds: cython.const[cython.float][:, ::1], limit: cython.const[cython.float][:, ::1]) -> np.ndarray:
     """Spreads the seeds' values to their neighbours for as long as they stay under `limit`.
 
     This is morphological reconstruction. Unlike picking one component, it changes only a little

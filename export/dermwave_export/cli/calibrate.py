@@ -36,9 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
     for name, evaluation in (("before", before), ("after", after)):
         figures = evaluation.figures[ALL_SOURCES]
         print(
-            f"{name}: threshold {evaluation.threshold:.3f}, sensitivity {figures['sensitivity']}, specificity {figures['specificity']}"
+            f"{name}: threshold {evaluation.threshold:.3f}, "
+            f"sensitivity {figures['sensitivity']}, specificity {figures['specificity']}"
         )
-    tell(
-        f"wrote {arguments.output}; these figures are from the photos that it was fitted to, so test it on others"
-    )
+    tell(f"wrote {arguments.output}; it was fitted to these photos, so test it on others")
     return 0

@@ -32,7 +32,5 @@ def run(arguments: argparse.Namespace) -> int:
         training_hashes=stored.fingerprints,
     )
     size = arguments.output.stat().st_size / 1e6
-    tell(
-        f"wrote {arguments.output}, {size:.1f} MB; within {difference:.0e} of scikit-learn on {len(rows)} rows"
-    )
+    tell(f"wrote {arguments.output}, {size:.1f} MB; within {difference:.0e} of scikit-learn on every row")
     return 0

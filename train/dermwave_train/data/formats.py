@@ -49,6 +49,7 @@ def _plain(column: str) -> Format:
     return Format("label table", (column,), ((column, _DIAGNOSES | TWO_WAY),))
 
 
+_MARKED_OTHER: dict[str, Label] = {"1": "other"}
 _OTHER_ONE_HOT = ("bcc", "ak", "akiec", "bkl", "df", "vasc", "scc")
 
 FORMATS = (
@@ -62,7 +63,7 @@ FORMATS = (
         (
             ("mel", {"1": "melanoma"}),
             ("nv", {"1": "nevus"}),
-            *((column, {"1": "other"}) for column in _OTHER_ONE_HOT),
+            *((column, _MARKED_OTHER) for column in _OTHER_ONE_HOT),
         ),
     ),
     Format(

@@ -53,7 +53,7 @@ def read_source(data: Path) -> Source:
     else:
         raise DermwaveError(f"found no labels in {data}; {_EXPECTED}")
 
-    groups = defaultdict(set)
+    groups: dict[str, set[str]] = defaultdict(set)
     for table in tables:
         if table not in labelled:
             for entry in table.entries:

@@ -96,7 +96,7 @@ class Search:
         scored = self._score("testing the winners", inner, tests)
         decisions = sum(outcome.best.decisions for outcomes in scored for outcome in outcomes.values())
         area = resample(partial(mean_fold_auc, self.is_melanoma, np.asarray(decisions), outer), self.groups)
-        # Folds share their training photos, which resampling cannot see. This is Nadeau and Bengio's correction.
+        # Folds share their training photos, which resampling cannot see: Nadeau and Bengio's correction.
         area = (area[0] + (area - area[0]) * np.sqrt(1 + FOLDS / (FOLDS - 1))).clip(0, 1)
         return Findings(whole, Estimate.from_resamples(area), [selection.winner for selection in inner])
 
