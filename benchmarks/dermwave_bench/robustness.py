@@ -82,7 +82,7 @@ def main(run_folder: Path, *data: Path) -> None:
             )
 
     with Workbench() as workbench:
-        dataset, examples = collect_examples(
+        dataset, examples, _ = collect_examples(
             workbench, dataset.melanomas_and_nevi(), run.feature_set, run.bank, seed=0
         )
         chosen = np.sort(np.random.default_rng(0).permutation(len(dataset))[:PHOTOS])

@@ -170,6 +170,11 @@ def test_nothing_is_dropped_in_silence(table, dermwave):
     assert "melanoma is too small" in facts["warnings"][0]
 
 
+def test_a_bad_first_row_is_not_taken_for_a_title(table):
+    notes = load_dataset([table(f"{A},\n{B},benign\n")]).notes
+    assert notes["left out, no label"] == [f"{A} (labels.csv line 1)"]
+
+
 def test_the_archives_malignant_alone_is_no_label(table):
     assert labels(table(f"isic_id,diagnosis_1\n{A},Malignant\n{B},Benign\n")) == {}
 

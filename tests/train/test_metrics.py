@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 from sklearn import metrics as oracle
 
 from dermwave import DermwaveError
@@ -53,6 +54,13 @@ def test_intervals_resample_lesions_and_not_photos():
     value, low, high = sensitivity(1)
     assert sensitivity(5) == pytest.approx((value, low, high))
     assert high - low == pytest.approx(2 * 1.96 * np.sqrt(value * (1 - value) / LABELS.sum()), rel=0.15)
+
+
+def test_no_miss_in_a_small_sample_is_no_proof():
+    figures = metrics.screening_figures(LABELS, SCORES, np.ones(300, bool), np.arange(300))
+    assert figures["sensitivity"] == pytest.approx(
+        (1, binomtest(LABELS.sum(), LABELS.sum()).proportion_ci().low, 1)
+    )
 
 
 def test_the_threshold_keeps_its_promise_on_new_melanomas():

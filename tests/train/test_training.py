@@ -40,6 +40,14 @@ def test_no_choice_sees_the_lesions_that_it_is_scored_on(clinic, dermwave, tmp_p
     )
 
 
+def test_training_names_and_counts_the_photos_that_it_cannot_use(clinic, dermwave, tmp_path):
+    data = shutil.copytree(clinic, tmp_path / "clinic")
+    Image.new("RGB", (600, 450)).save(data / "images/secret_name_3_0.jpg")
+    _, out, err = dermwave("train", data, "-o", tmp_path / "run", "--features", "paper", "--jobs", 1)
+    assert "1 left out, too dark" in err
+    assert ["unusable", "1", "0"] in [line.split() for line in out.splitlines()]
+
+
 def test_a_class_too_small_to_train_on_is_named(clinic, dermwave, tmp_path):
     for name, count in (("melanoma", 3), ("nevus", 12)):
         (tmp_path / name).mkdir()

@@ -97,7 +97,17 @@ def screening_figures(
         "mcc": _ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))),
         "accuracy": _ratio(tp + tn, tp + fp + fn + tn),
     }
-    return {name: Estimate.from_resamples(values) for name, values in resampled.items()}
+    figures = {name: Estimate.from_resamples(values) for name, values in resampled.items()}
+    # Resampling cannot show a miss that the sample lacks, so a perfect share gets the exact bound.
+    for name, among in {
+        "sensitivity": is_melanoma,
+        "specificity": ~is_melanoma,
+        "ppv": flagged,
+        "npv": ~flagged,
+    }.items():
+        if figures[name].value == 1:
+            figures[name] = Estimate(1.0, 0.025 ** (1 / len(set(groups[among]))), 1.0)
+    return figures
 
 
 def threshold_for(sensitivity: float, melanoma_scores: Floats) -> float:

@@ -1,6 +1,6 @@
 """From labelled photos to a run, with figures from photos that had no part in any choice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,8 @@ def train(
 ) -> Training:
     both = dataset.melanomas_and_nevi()
     require_both_classes(both.is_melanoma, both.groups)
-    dataset, everything = collect_examples(workbench, dataset, feature_set, bank, seed)
+    given = dataset
+    dataset, everything, unjudged = collect_examples(workbench, given, feature_set, bank, seed)
     is_other = np.array([sample.label == "other" for sample in dataset.samples])
     examples, scaling = everything[~is_other], fitting.scaling_for(feature_set)
     require_both_classes(examples.is_melanoma, examples.groups)
@@ -65,20 +66,19 @@ def train(
     c, shape, slope, offset, threshold = results[0]["choice"].tolist()
     choice = Choice(Setting(kernel, c, shape), Sigmoid(slope, offset), threshold)
 
-    def evaluation(parts: range) -> Evaluation:
-        predictions = {}
+    def evaluation(parts: range, also: list[Prediction]) -> Evaluation:
+        by_path = {prediction.image: prediction for prediction in also}
         for part in parts:
-            for index, score in zip(
-                np.flatnonzero(held_out[part]), results[part]["scores"].tolist(), strict=True
-            ):
-                predictions[index] = Prediction.of_score(
-                    str(dataset.samples[index].path), score, results[part]["choice"][-1]
-                )
-        judged = dataset.where(index in predictions for index in range(len(dataset)))
-        return Evaluation(judged, [predictions[index] for index in sorted(predictions)], threshold)
+            paths = (str(sample.path) for sample in dataset.where(held_out[part]).samples)
+            for path, score in zip(paths, results[part]["scores"].tolist(), strict=True):
+                by_path[path] = Prediction.of_score(path, score, results[part]["choice"][-1])
+        photos = replace(
+            given.where(str(sample.path) in by_path for sample in given.samples), notes=dataset.notes
+        )
+        return Evaluation(photos, [by_path[str(sample.path)] for sample in photos.samples], threshold)
 
-    out_of_fold = evaluation(range(1 + FOLDS))
-    left_out = evaluation(range(1 + FOLDS, len(held_out))) if sources else None
+    out_of_fold = evaluation(range(1 + FOLDS), unjudged)
+    left_out = evaluation(range(1 + FOLDS, len(held_out)), []) if sources else None
     fingerprints = sorted(
         mark for sample in dataset.melanomas_and_nevi().samples for mark in sample.fingerprints
     )
@@ -88,11 +88,11 @@ def train(
 
 def collect_examples(
     workbench: Workbench, dataset: DataSet, feature_set: FeatureSet, bank: FilterBank, seed: int
-) -> tuple[DataSet, Examples]:
-    """Leaves out, by name, the photos that a device would not judge."""
+) -> tuple[DataSet, Examples, list[Prediction]]:
+    """Sets apart, with their verdicts, the photos that a device would not judge."""
     alterations = fitting.alterations(feature_set)
     views = np.empty((1 + len(alterations), len(dataset), len(feature_set.names)), np.float32)
-    failures = {}
+    unjudged = {}
     for index, result in workbench.map(
         "features",
         _views,
@@ -100,13 +100,17 @@ def collect_examples(
         lambda sample: (sample.path, feature_set.name, bank, alterations, [seed, int(sample.digest, 16)]),
         reads_photos=True,
     ):
-        if "failure" in result:
-            failures[index] = str(result["failure"])
-        else:
+        if "rows" in result:
             views[:, index] = result["rows"]
-    dataset = dataset.without(failures)
-    return dataset, Examples(
-        np.delete(views, list(failures), axis=1), dataset.is_melanoma, dataset.groups, dataset.sources
+        else:
+            verdict, reason = result["refusal"].tolist()
+            unjudged[index] = Prediction(str(dataset.samples[index].path), verdict, reason=reason)
+    dataset = dataset.without({index: str(why.reason).partition(";")[0] for index, why in unjudged.items()})
+    views = np.delete(views, list(unjudged), axis=1)
+    return (
+        dataset,
+        Examples(views, dataset.is_melanoma, dataset.groups, dataset.sources),
+        list(unjudged.values()),
     )
 
 
@@ -117,7 +121,7 @@ def _views(
         frame = read_frame(path)
         check_frame(frame)
     except (PhotoError, UnusablePhotoError) as error:
-        return {"failure": np.array(str(error).partition(";")[0])}
+        return {"refusal": np.array(["error" if isinstance(error, PhotoError) else "unusable", str(error)])}
     random = np.random.default_rng(seed)
     frames = [frame, *(alter(frame, random) for alter in alterations)]
     return {
@@ -156,6 +160,6 @@ def _card(out_of_fold: Evaluation, left_out: Evaluation | None) -> dict[str, Any
     if others := out_of_fold.verdicts.get("other"):
         card["other_diagnoses"] = (
             f"Never trained on. Of {others.total()} lesions that are neither melanoma nor nevus, "
-            f"it calls {others['suspicious']} suspicious."
+            f"it calls {others['suspicious']} suspicious and {others['unusable']} unusable."
         )
     return card

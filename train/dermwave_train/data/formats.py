@@ -1,6 +1,7 @@
 """The label files that people have, described as data. Columns and values are in `normal` form."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -96,7 +97,8 @@ ISIC_ID = re.compile(r"isic_\d{7}", re.IGNORECASE)
 
 def normal(text: str) -> str:
     """Text without the differences that typing and spreadsheets make: "Lesion_ID ", "1.0", "1,0"."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", re.sub(r"(?<=\w)-(?=\w)|[\s_]+", " ", text.casefold()).strip())
+    words = re.sub(r"(?<=\w)-(?=\w)|[\s_]+", " ", unicodedata.normalize("NFKC", text).casefold())
+    return re.sub(r"^(\d+)[.,]0+(e\+00)?$", r"\1", words.strip().removesuffix("."))
 
 
 def match_label(text: str, patterns: Mapping[str, Label] = _DIAGNOSES | TWO_WAY) -> Label | None:

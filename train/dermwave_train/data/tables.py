@@ -48,23 +48,29 @@ def read_table(path: Path) -> Table | None:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     unlabelled = None
     for separator in _SEPARATORS:
-        for line, cells in islice(_rows(path, text, separator), _MAX_TITLE_ROWS):
+        top = list(islice(_rows(path, text, separator), _MAX_TITLE_ROWS))
+        for line, cells in top:
             header = [normal(cell) for cell in cells]
-            filled = [cell.strip() for cell in cells if cell.strip()]
-            if len(filled) < 2:
-                continue
-            if re.fullmatch(rf"(?i){formats.ISIC_ID.pattern}[\w.]*", filled[0]):
-                if unlabelled or len(filled) > 2 or not formats.HEADERLESS.label({"label": filled[1]}):
-                    break
-                names = iter(formats.HEADERLESS.columns)
-                header = [next(names) if cell.strip() else "" for cell in cells]
-                return _table(path, text, separator, line - 1, header, formats.HEADERLESS)
-            if set(header) & set(formats.IMAGE_COLUMNS):
-                for known in formats.FORMATS:
-                    if set(known.columns) <= set(header):
-                        return _table(path, text, separator, line, header, known)
+            if set(header) & set(formats.IMAGE_COLUMNS) and sum(map(bool, header)) > 1:
+                if known := next((f for f in formats.FORMATS if set(f.columns) <= set(header)), None):
+                    return _table(path, text, separator, line, header, known)
                 unlabelled = unlabelled or _table(path, text, separator, line, header, None)
+        if not unlabelled and (
+            header := next(filter(None, (_implied_header(cells) for _, cells in top)), [])
+        ):
+            first = next(line for line, cells in top if formats.ISIC_ID.search("".join(cells)))
+            return _table(path, text, separator, first - 1, header, formats.HEADERLESS)
     return unlabelled
+
+
+def _implied_header(cells: list[str]) -> list[str]:
+    """Names for the columns of a row that holds just an ISIC id and a label."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    is_id = len(filled) == 2 and re.fullmatch(rf"(?i){formats.ISIC_ID.pattern}[\w.]*", filled[0])
+    if not (is_id and formats.HEADERLESS.label({"label": filled[1]})):
+        return []
+    names = iter(formats.HEADERLESS.columns)
+    return [next(names) if cell.strip() else "" for cell in cells]
 
 
 def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
