@@ -1,8 +1,7 @@
 """What a model's training photos looked like, to tell a stranger from them and to explain a score."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +12,7 @@ from dermwave.features import FeatureSet
 _LEAST_LIMIT = 2.5
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(NamedTuple):
     columns: NDArray[np.intp]
     """The features that `mean` and `spread` describe."""
     mean: NDArray[np.float64]

@@ -1,7 +1,7 @@
 """A feature set is a named, versioned function of a frame and a filter bank."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,7 @@ from dermwave.photo import Frame, Photo, read_frame
 from dermwave.wavelets import FilterBank
 
 
-@dataclass(frozen=True)
-class FeatureSet:
+class FeatureSet(NamedTuple):
     name: str
     version: int
     """Covers the making of the frame too. Stored models name it, so a released one never changes."""

@@ -1,6 +1,6 @@
 """Finds the dermatoscope's field of view and the lesion in it, as soft masks from 0 to 1."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,8 +8,7 @@ from dermwave.lesion import grid
 from dermwave.lesion.maps import Map, mean, offsets
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(NamedTuple):
     field: Map
     lesion: Map
     contrast: float

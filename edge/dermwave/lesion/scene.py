@@ -4,8 +4,8 @@ Colours are logarithms, so a change of exposure or white balance only adds a con
 done on a grid of cells of 8x8 pixels.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +25,7 @@ BLACK_LEVEL = 32
 _LOGARITHMS = np.rint(LOG_UNIT * np.log((np.arange(4 * 255 + 1) / 4 + BLACK_LEVEL) / 128)).astype(np.int16)
 
 
-@dataclass(frozen=True)
-class Scene:
+class Scene(NamedTuple):
     pyramid: tuple[NDArray[np.int16], ...]
     """Lightness, redness and yellowness at a half, a quarter and an eighth of the frame's size."""
     colours: Map
