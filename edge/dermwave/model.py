@@ -57,6 +57,9 @@ class Model:
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise ModelError("damaged, or not an ONNX model that this onnxruntime can read") from error
         self.metadata = Metadata.from_properties(properties, file)
+        # Once glibc has freed a block this large, it keeps each photo's buffers for the next. Else it
+        # gives them back, and faulting them in again takes a third of a prediction's time.
+        bytes(6 << 20)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> "Model":

@@ -49,4 +49,5 @@ def _photo_features(
         frames = read_frames(path, sizes)
     except PhotoError as error:
         return {"failure": np.array(str(error))}
-    return {"rows": np.array([[extract(frame, bank) for frame in frames] for bank in banks], np.float32)}
+    rows = [[extract(frame, bank) for bank in banks] for frame in frames]
+    return {"rows": np.array(rows, np.float32).swapaxes(0, 1)}

@@ -60,7 +60,7 @@ class _Lesion(NamedTuple):
     shape: NDArray[np.float64]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=1)
 def _without_wavelets(frame: Frame) -> _Lesion:
     """Cached, as a study asks for the same frame once for every wavelet."""
     scene = survey(frame)

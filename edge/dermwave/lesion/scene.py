@@ -33,7 +33,7 @@ class Scene(NamedTuple):
     outline: Outline
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=1)
 def survey(frame: Frame) -> Scene:
     """Cached, as the quality checks and every wavelet of a study ask for the same frame."""
     half = pixels.log_colours(frame.rgb, _LOGARITHMS)
