@@ -62,7 +62,7 @@ def test_real_photos_get_the_hosts_verdicts(cpu, model, real_photos):
 
 
 def test_instruction_counts_have_not_grown(dermwave):
-    """After a change that is worth its cost: dermwave bench --quick -o benchmarks/baseline"""
+    """For a new baseline: dermwave bench --quick -o DIR, and copy its bench.json there."""
     status, out, _ = dermwave("bench", "--quick", "--compare", ROOT / "benchmarks/baseline/bench.json")
     print(out)
     assert status == 0
