@@ -26,6 +26,11 @@ Totals = cython.typedef(cython.pointer[cython.int])
 Filters = cython.struct(down=Samples, across=Samples, length=cython.int, folded=cython.bint)
 # A view of samples. Its rows may be read up to one vector past their end.
 Plane = cython.struct(first=Samples, stride=Size, width=Size, height=Size)
+# What all nodes share: the root's taps, a row of scratch totals, and the 84 results.
+Tree = cython.struct(root=Filters, columns=Totals, sums=cython.pointer[cython.longlong])
+# A packet: its place in its level, its node on each axis, and the sample that stands for a
+# coefficient of 0, which centring moved in the low-pass bands.
+Node = cython.struct(level=cython.int, place=cython.int, down=cython.int, across=cython.int, zero=cython.int)
 
 LENGTHS = (2, 4, 10, 20, 32)
 MAX_SIDE = 16384
@@ -54,20 +59,10 @@ def packet_sums(
     sums: cython.longlong[::1] = result
     plane.first = cython.address(work[0])
     scale: cython.short = SAMPLE_SCALE >> filters.folded
+    tree: Tree = Tree(filters, cython.address(columns[0]), cython.address(sums[0]))
     with cython.nogil:
         _wrap_around(cython.address(pixels[0, 0]), scale, plane, margin)
-        _descend(
-            plane,
-            filters,
-            1,
-            0,
-            0,
-            0,
-            -128 * scale,
-            _end(plane),
-            cython.address(columns[0]),
-            cython.address(sums[0]),
-        )
+        _descend(plane, tree, Node(1, 0, 0, 0, -128 * scale), _end(plane))
     return result * 2 if filters.folded else result
 
 
@@ -186,46 +181,25 @@ def _wrap_around(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _descend(
-    plane: Plane,
-    root: Filters,
-    level: cython.int,
-    position: cython.int,
-    down: cython.int,
-    across: cython.int,
-    zero: cython.int,
-    free: Samples,
-    columns: Totals,
-    sums: cython.pointer[cython.longlong],
-) -> cython.void:
-    """Splits the packet node at `position` in its level, sums its four bands, and splits those.
-
-    `zero` is the sample that stands for a coefficient of 0. Centring moved it in the low-pass bands.
-    """
-    filters: Filters = root
-    filters.down += down * 2 * root.length
-    filters.across += across * 2 * root.length
-    zero = _pass_constant(_pass_constant(zero, filters.down, root.length), filters.across, root.length)
+def _descend(plane: Plane, tree: Tree, node: Node, free: Samples) -> cython.void:
+    """Splits a packet into the memory at `free`, sums its four bands, and splits those."""
+    filters: Filters = tree.root
+    length: cython.int = filters.length
+    filters.down += node.down * 2 * length
+    filters.across += node.across * 2 * length
+    zero: cython.int = _pass_constant(_pass_constant(node.zero, filters.down, length), filters.across, length)
     band: Plane = _split(plane, filters, 2, free, free + 2 * plane.width + 64)
-    margin: Size = ((1 << (3 - level)) - 1) * (root.length // 2 - 1)
-    sums_before: cython.int = ((1 << 2 * level) - 4) // 3 + 4 * position
+    margin: Size = ((1 << (3 - node.level)) - 1) * (length // 2 - 1)
+    bands_above: cython.int = ((1 << 2 * node.level) - 4) // 3
     free = _end(band)
     i: cython.int
     for i in range(4):
-        sums[sums_before + i] = _absolute_sum(band, margin, zero, root.folded, columns)
-        if level < 3:
-            _descend(
-                band,
-                root,
-                level + 1,
-                4 * position + i,
-                2 * down + 1 + i % 2,
-                2 * across + 1 + i // 2,
-                zero,
-                free,
-                columns,
-                sums,
-            )
+        place: cython.int = 4 * node.place + i
+        tree.sums[bands_above + place] = _absolute_sum(band, margin, zero, filters.folded, tree.columns)
+        if node.level < 3:
+            down: cython.int = 2 * node.down + 1 + i % 2
+            across: cython.int = 2 * node.across + 1 + i // 2
+            _descend(band, tree, Node(node.level + 1, place, down, across, zero), free)
         band.first += band.stride // 4
         zero = 0
 

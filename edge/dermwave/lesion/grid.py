@@ -234,7 +234,7 @@ def grow(seeds: cython.const[cython.float][:, ::1], limit: cython.const[cython.f
 def quantiles(
     values: cython.const[cython.float][:, ::1], weights: cython.const[cython.float][:, ::1], shares: tuple
 ) -> list:
-    """Weighted quantiles, at rising shares, of values between -4 and 4, from a fine histogram."""
+    """Weighted quantiles, at rising shares, from a fine histogram that clips at -4 and 4."""
     if values.shape[0] != weights.shape[0] or values.shape[1] != weights.shape[1]:
         raise ValueError("the values and the weights must have the same shape")
     histogram: cython.float[::1] = np.zeros(1024, np.float32)
@@ -243,7 +243,7 @@ def quantiles(
     whole: cython.float = 0
     i: Size
     for i in range(values.shape[0] * values.shape[1]):
-        histogram[cython.cast(cython.int, value[i] * 128 + 512) & 1023] += weight[i]
+        histogram[max(0, min(cython.cast(cython.int, value[i] * 128 + 512), 1023))] += weight[i]
     for i in range(1024):
         whole += histogram[i]
     found = []
