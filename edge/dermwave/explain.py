@@ -60,6 +60,7 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
     _write(
         page, (_GAP, 12), f"{verdict}: score {prediction.score:.2f}, threshold {model.threshold:.2f}", size=24
     )
+    _write(page, (2 * _GAP + _WIDTH, 18), ascii(prediction.image or "")[1:-1][-56:], _QUIET)
     _draw_traits(page, model, frame, top=_HEIGHT + 92)
     note = "Four of the model's many measures. The score is not a risk, and no verdict rules out melanoma."
     _write(page, (_GAP, page.height - 32), note, _QUIET)

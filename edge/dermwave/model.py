@@ -1,5 +1,6 @@
 """A model file and the verdicts that it gives."""
 
+import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,7 +92,7 @@ class Model:
         check_frame(frame)
         row, reference = self.metadata.feature_set.extract(frame, self.metadata.bank), self.metadata.reference
         score = float(self.score(row[None])[0])
-        if (reference and not reference.is_familiar(row)) or not 0 <= score <= 1:
+        if (reference and not reference.is_familiar(row)) or math.isnan(score):
             raise UnusablePhotoError(
                 "unlike the photos that the model was trained on; show the lesion to a doctor"
             )
@@ -100,4 +101,4 @@ class Model:
     def score(self, rows: ArrayLike) -> NDArray[np.float64]:
         """One score for each row of features."""
         (scores,) = self._session.run([OUTPUT_NAME], {INPUT_NAME: np.asarray(rows, np.float64)})
-        return np.asarray(scores, np.float64)
+        return np.asarray(scores, np.float64).clip(0, 1)  # A sum in float32 can just pass 1.

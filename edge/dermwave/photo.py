@@ -40,6 +40,8 @@ def read_frame(photo: Photo, size: Size = FRAME_SIZE) -> Frame:
 
 def read_frames(photo: Photo, sizes: list[Size]) -> list[Frame]:
     """Frames of several sizes from one decoding."""
+    if not isinstance(photo, str | os.PathLike | bytes | Image.Image | np.ndarray):
+        raise TypeError(f"a photo is a path, bytes, a PIL image or an array, not {type(photo).__name__}")
     largest = max(sizes, key=math.prod)
     if isinstance(photo, np.ndarray):
         _check_array(photo)

@@ -19,6 +19,7 @@ QUIET_SECONDS = 1.0
 """How long a file must stay unchanged before it is read."""
 PATIENCE_SECONDS = 60.0
 """How long a file that cannot be read may be a stalled upload, before it is logged as an error."""
+_UNFINISHED = (".part", ".partial", ".filepart", ".crdownload", ".tmp")  # To be renamed when whole.
 
 
 class _Version(NamedTuple):
@@ -68,7 +69,7 @@ class Watcher:
                     yield record
 
     def _judge(self, path: Path, name: str, arrival: _Arrival) -> dict[str, Any] | None:
-        if not (path.is_file() and is_photo(path)):
+        if path.suffix in _UNFINISHED or not (path.is_file() and is_photo(path)):
             self._done[name] = arrival.version
             return None
         if _is_open_for_writing(path):

@@ -53,6 +53,8 @@ def kernel_taps(bank: FilterBank) -> tuple[NDArray[np.int16], NDArray[np.float64
     image can then overflow a band, and each band uses all the bits that it has. The cascades
     are exact integers, so every machine arrives at the same taps.
     """
+    if not isinstance(bank, FilterBank):
+        raise TypeError(f"expected a FilterBank, such as dermwave_train.filter_bank({bank!r})")
     is_haar = bank.low == bank.low[:1] * 2 and bank.high == (bank.high[0], -bank.high[0])
     length = min(length for length in kernel.LENGTHS if length >= max(len(bank.low), 2 if is_haar else 4))
     padding = (0,) * ((length - len(bank.low)) // 2)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline, make_pipeline
 
@@ -24,7 +24,7 @@ from dermwave_export import graph
 from dermwave_export.card import BASIC_CARD
 from dermwave_train.calibration import Sigmoid
 from dermwave_train.data.formats import match_label
-from dermwave_train.metrics import Floats
+from dermwave_train.metrics import Flags, Floats
 
 TOLERANCE = 1e-4
 _ROWS_AT_ONCE = 1024
@@ -67,11 +67,7 @@ def export(
         rows = np.vstack(list(_likely_rows(pipeline, metadata)))
     else:
         rows = np.asarray(rows, np.float64)
-        is_nevus = (
-            np.zeros(len(rows), bool)
-            if labels is None
-            else np.asarray(labels) != pipeline.classes_[melanoma_column]
-        )
+        is_nevus = np.zeros(len(rows), bool) if labels is None else _nevi(pipeline, rows, np.asarray(labels))
         metadata = replace(metadata, reference=Reference.of(features, rows, is_nevus))
     file = graph.to_file(graph.convert(pipeline, len(features.names), melanoma_column, sigmoid), metadata)
 
@@ -90,6 +86,8 @@ def export(
 
 
 def write_if_faithful(path: Path, file: bytes, scores: Floats, expected: Floats) -> float:
+    if path.exists() and path.suffix.lower() != ".onnx":
+        raise DermwaveError(f"{path} exists and is not a model file; name an .onnx file")
     difference = float(np.abs(scores - expected).max())
     if not difference <= TOLERANCE:
         raise DermwaveError(
@@ -116,6 +114,20 @@ def _melanoma_column(pipeline: Pipeline, features: FeatureSet) -> int:
             f"cannot tell which of the classes {classes} is melanoma; fit with 1 for it, 0 for nevus"
         )
     return is_melanoma.index(True)
+
+
+def _nevi(pipeline: Pipeline, rows: Floats, labels: NDArray[Any]) -> Flags:
+    if labels.shape != (len(rows),) or not set(labels) <= set(pipeline.classes_):
+        raise DermwaveError(
+            f"give one label for each of the {len(rows)} rows, from {pipeline.classes_.tolist()}"
+        )
+    sample = slice(None, None, 1 + len(rows) // 200)
+    agrees = pipeline.predict(rows[sample]) == labels[sample]
+    if np.mean([agrees[labels[sample] == label].mean() for label in set(labels[sample])]) < 0.4:
+        raise DermwaveError(
+            "the pipeline mostly contradicts these labels; was it fitted with the classes swapped?"
+        )
+    return np.array([match_label(str(label)) != "melanoma" for label in labels])
 
 
 def _likely_rows(pipeline: Pipeline, metadata: Metadata) -> Iterator[Floats]:

@@ -115,7 +115,7 @@ def test_explain_writes_one_picture_for_each_judged_photo(dermwave, mole, tmp_pa
     mole.convert("L").save(tmp_path / "grey.jpg")
     first, again = (dermwave("predict", tmp_path, "--explain", tmp_path / "why") for _ in range(2))
     assert first == again
-    assert sorted(path.name for path in (tmp_path / "why").iterdir()) == [
-        "mole.jpg.2.explained.png",
-        "mole.jpg.explained.png",
-    ]
+    pictures = {path: path.read_bytes() for path in (tmp_path / "why").glob("mole.jpg.*.explained.png")}
+    dermwave("predict", tmp_path / "b", "--explain", tmp_path / "why")
+    assert len(set(pictures.values())) == 2
+    assert {path: path.read_bytes() for path in (tmp_path / "why").iterdir()} == pictures

@@ -51,7 +51,9 @@ def test_scores_match_scikit_learn_on_every_row(kind, data, tmp_path):
         expected = pipeline.predict_proba(rows)[:, 1]
     else:
         expected = 1 / (1 + np.exp(-pipeline.decision_function(rows)))
-    np.testing.assert_allclose(exported(pipeline, tmp_path / "model.onnx").score(rows), expected, atol=1e-4)
+    scores = exported(pipeline, tmp_path / "model.onnx").score(rows)
+    np.testing.assert_allclose(scores, expected, atol=1e-4)
+    assert 0 <= scores.min() < scores.max() <= 1
 
 
 @pytest.mark.parametrize(
@@ -81,6 +83,8 @@ def test_a_pipeline_that_converts_wrongly_writes_nothing(tmp_path):
         (SVC().fit(ROWS, np.array(["a", "b"])[LABELS]), {}, "which of the classes"),
         (SVC().fit(ROWS, LABELS + 1), {}, "which of the classes"),
         (SVC().fit(ROWS, LABELS), {"threshold": 20}, "between 0 and 1"),
+        (SVC().fit(ROWS, LABELS), {"rows": ROWS, "labels": LABELS[:5]}, "one label for each"),
+        (PIPELINES["logistic"]().fit(ROWS, 1 - LABELS), {"rows": ROWS, "labels": LABELS}, "swapped"),
     ],
 )
 def test_mistakes_are_named(pipeline, options, cause, tmp_path):
@@ -133,6 +137,17 @@ def test_train_export_predict(run, clinic, dermwave, tmp_path):
     assert model.threshold == json.loads((run / "run.json").read_text())["threshold"]
     assert model.predict(draw_lesion(7, 0.8)).score > model.predict(draw_lesion(7, 0.1)).score
     assert "trained on all 50" in dermwave("evaluate", clinic, "--model", tmp_path / "model.onnx")[2]
+
+
+def test_no_command_overwrites_a_part_of_a_run(run, clinic, dermwave):
+    before = {path: path.read_bytes() for path in run.iterdir()}
+    for command in (
+        ["export", run, "-o", run / "run.json"],
+        ["evaluate", clinic, "-o", run],
+        ["study", clinic, "-o", run],
+    ):
+        assert dermwave(*command)[0] == 2
+    assert {path: path.read_bytes() for path in run.iterdir()} == before
 
 
 @pytest.mark.parametrize(

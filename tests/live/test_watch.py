@@ -46,6 +46,7 @@ def test_only_new_content_is_logged(poll, tmp_path, jpeg, model, mole):
 
 def test_a_stalled_upload_is_judged_once_it_is_whole(poll, tmp_path, jpeg, model):
     (tmp_path / "a.jpg").write_bytes(jpeg[:5000])
+    (tmp_path / "b.jpg.part").write_bytes(jpeg)
     assert poll() == poll() == []
     with (tmp_path / "a.jpg").open("ab", buffering=0) as file:
         file.write(jpeg[5000:])

@@ -55,6 +55,13 @@ FORMATS = {
         f"image_name,diagnosis,benign_malignant,target\n{A},melanoma,malignant,1\n{B},unknown,benign,0\n",
         TWO,
     ),
+    "one-hot": (f"image,melanoma,nevus,bcc\n{A},1,0,0\n{B},0,1,0\n{C},0,0,1\n", ALL_THREE),
+    "diagnosis and class": (
+        f"image,diagnosis,class\n{A},,malignant\n{B},nv,benign\n{C},bcc,malignant\n",
+        ALL_THREE,
+    ),
+    "target in words": (f"image_name,target\n{A},melanoma\n{B},nevus\n", TWO),
+    "ISIC ids and a target": (f"isic_id,target\n{A},1\n{B},0\n", TWO),
     "HAM10000": (f"lesion_id,image_id,dx\nH1,{A},mel\nH2,{B},nv\nH3,{C},bkl\n", ALL_THREE),
     "archive": (
         "isic_id,diagnosis_1,diagnosis_2,diagnosis_3\n"
@@ -125,10 +132,11 @@ def test_class_folders(tmp_path):
         ([",", ",", "NA,"], [0, 1, 2]),
         (["L1,", "l1,", "L2,"], [0, 0, 1]),
         (["L1,", "L1,P1", "L2,P1"], [0, 0, 0]),
+        (["1,P1", "1,P2", "2,P2"], [0, 1, 1]),
     ],
 )
 def test_lesions_and_patients_link_photos_and_blanks_do_not(table, ids, groups):
-    text = "image,label,lesion_id,patient_id\n" + "".join(
+    text = "image,label,lesion_id,PatientID\n" + "".join(
         f"{n},nevus,{i}\n" for n, i in zip((A, B, C), ids, strict=True)
     )
     assert load_dataset([table(text)]).groups.tolist() == groups
@@ -170,6 +178,14 @@ def test_nothing_is_dropped_in_silence(table, dermwave):
     assert "melanoma is too small" in facts["warnings"][0]
 
 
+def test_our_own_scores_never_outrank_the_folders(tmp_path):
+    photo(tmp_path / "melanoma/images/a.jpg")
+    photo(tmp_path / "melanoma/images/b.jpg")
+    (tmp_path / "scores.csv").write_text("image,label,verdict,score\na.jpg,nevus,suspicious,0.5\n")
+    assert labels(tmp_path) == {"a": "melanoma", "b": "melanoma"}
+    assert load_dataset([tmp_path]).groups.tolist() == [0, 1]
+
+
 def test_a_bad_first_row_is_not_taken_for_a_title(table):
     notes = load_dataset([table(f"{A},\n{B},benign\n")]).notes
     assert notes["left out, no label"] == [f"{A} (labels.csv line 1)"]
@@ -185,6 +201,7 @@ def test_the_archives_malignant_alone_is_no_label(table):
         ("", "found no labels"),
         ("a,b\n1,2\n", "found no labels"),
         ("image,label,label\n", "two columns"),
+        (f"image,label\n{A},2\n{B},1\n", "the label 2"),
         (f'image,label\n"{A},nevus\n{B},nevus\n', "quote"),
     ],
 )

@@ -14,7 +14,8 @@ def require_both_classes(
     for name, members in (("melanoma", is_melanoma), ("nevus", ~is_melanoma)):
         if (count := len(np.unique(groups[members]))) < least:
             raise DermwaveError(
-                f"the class {name} is too small: it has {count} lesions or patients, and needs {least}"
+                f"the class {name} is too small: it has {count} lesions or patients, and needs {least}. "
+                f"Its {members.sum()} photos count as one where they share an id or a folder"
             )
 
 

@@ -107,6 +107,8 @@ def screening_figures(
     }.items():
         if figures[name].value == 1:
             figures[name] = Estimate(1.0, 0.025 ** (1 / len(set(groups[among]))), 1.0)
+    if len(set(is_melanoma)) < 2:  # These mean nothing without both classes.
+        figures |= dict.fromkeys(("average_precision", "ppv", "npv", "f1"), Estimate(np.nan, np.nan, np.nan))
     return figures
 
 

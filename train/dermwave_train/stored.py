@@ -12,6 +12,14 @@ from dermwave.files import write_atomically
 from dermwave.text import spreadsheet_cell
 
 
+def claim_folder(folder: Path, own: str | None) -> None:
+    """Makes an output folder before the work starts. Runs and studies both have a report to lose."""
+    for kind in {"run", "study"} - {own}:
+        if (folder / f"{kind}.json").exists():
+            raise DermwaveError(f"{folder} holds a {kind}, whose report would be lost; name another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+
+
 def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections import Counter
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     model = Model.load(arguments.model)
     photos = [photo for path in arguments.paths for photo in _photos_at(path)]
-    judge = _explaining(model, photos, arguments.explain) if arguments.explain else model.predict
+    judge = _explaining(model, arguments.explain) if arguments.explain else model.predict
     predictions = predict_all(judge, photos, arguments.jobs)
     return print_predictions(_with_progress(predictions, len(photos)), arguments.format, model.threshold)
 
@@ -39,24 +39,20 @@ def _photos_at(path: Path) -> list[Path]:
     return photos
 
 
-def _explaining(model: Model, photos: list[Path], folder: Path) -> Judge:
-    """A judge that also writes `mole.jpg`'s picture as `mole.jpg.explained.png`, numbering namesakes."""
+def _explaining(model: Model, folder: Path) -> Judge:
+    """A judge that also writes each photo's picture."""
     from dermwave.explain import explain, require_explainable
 
     require_explainable(model)
-    namesakes: Counter[str] = Counter()
-    pictures = {}
-    for photo in dict.fromkeys(photos):
-        namesakes[photo.name.casefold()] += 1
-        count = namesakes[photo.name.casefold()]
-        pictures[photo] = folder / f"{photo.name}{f'.{count}' if count > 1 else ''}.explained.png"
 
     def judge(photo: Path) -> Prediction:
         prediction, picture = explain(model, photo)
+        # Cameras reuse names, and one mole's picture must never replace another's.
+        path = folder / f"{photo.name[:100]}.{zlib.crc32(bytes(photo.absolute())):08x}.explained.png"
         if picture:
-            write_atomically(pictures[photo], picture)
+            write_atomically(path, picture)
         else:
-            pictures[photo].unlink(missing_ok=True)  # An earlier photo's picture would mislead.
+            path.unlink(missing_ok=True)  # An earlier photo's picture would mislead.
         return prediction
 
     return judge

@@ -8,6 +8,7 @@ from dermwave.cli import add_jobs, add_model, tell
 from dermwave.model import Model
 from dermwave_train.cli import add_data, read_data, tell_notes
 from dermwave_train.evaluation import evaluate, unseen_by
+from dermwave_train.stored import claim_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +26,11 @@ def run(arguments: argparse.Namespace) -> int:
     everything = read_data(arguments)
     dataset = unseen_by(model, everything)
     tell_notes(dataset, since=everything)
+    if arguments.output:
+        claim_folder(arguments.output, None)
     evaluation = evaluate(model, dataset, arguments.jobs)
+    if not evaluation.parts:
+        tell("no melanoma or nevus is left that the model can judge, so there are no figures")
     for warning in evaluation.warnings:
         tell(warning)
     print(json.dumps(evaluation.as_json(), indent=2) if arguments.format == "json" else evaluation.as_table())
@@ -36,4 +41,4 @@ def run(arguments: argparse.Namespace) -> int:
         tell(f"wrote {arguments.output / 'report.html'}")
     else:
         tell("add -o DIR for ROC and calibration plots")
-    return 0
+    return 0 if evaluation.parts else 1

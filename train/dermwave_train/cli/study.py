@@ -14,6 +14,7 @@ from dermwave_train.banks import WAVELETS, filter_bank
 from dermwave_train.cli import add_data, add_seed, read_data, tell_notes
 from dermwave_train.data.shortcuts import shortcut_warnings
 from dermwave_train.extraction import extract_grid
+from dermwave_train.stored import claim_folder
 from dermwave_train.study.plan import DEFAULT_TRIALS, PAPER_TRIALS, Plan, settle
 from dermwave_train.study.results import Results
 from dermwave_train.study.search import Search
@@ -69,6 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
     remarks += shortcut_warnings(dataset)
     for remark in remarks:
         tell(remark)
+    claim_folder(arguments.output, "study")
     with Workbench(arguments.output / "cache.sqlite", arguments.jobs, arguments.scheduler) as workbench:
         banks = [filter_bank(name) for name in plan.distinct_wavelets]
         dataset, features = extract_grid(workbench, dataset, plan.feature_set, banks, list(plan.resolutions))
@@ -76,6 +78,8 @@ def run(arguments: argparse.Namespace) -> int:
         findings = Search(workbench, plan, features, dataset.is_melanoma, dataset.groups).run()
     results = Results(plan, dataset, findings, remarks)
     results.save(arguments.output)
+    if not results.summary["deploy"]:
+        tell("no wavelet to deploy: the device's resolution, 568x426, was not studied")
     print("\n".join(outline({**results.summary, "report": arguments.output / "report.html"})))
     return 0
 

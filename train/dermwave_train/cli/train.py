@@ -8,6 +8,7 @@ from dermwave.errors import DermwaveError
 from dermwave.features import DEFAULT_FEATURE_SET, find_feature_set
 from dermwave_train.banks import filter_bank
 from dermwave_train.cli import add_data, add_seed, read_data, tell_notes
+from dermwave_train.stored import claim_folder
 from dermwave_train.study.results import read_choice
 from dermwave_train.training import train
 from dermwave_train.workbench import Workbench
@@ -38,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise DermwaveError(f"that study compared the {features} features, not {arguments.features}")
     bank = filter_bank(wavelet)
     dataset = read_data(arguments)
-    arguments.output.mkdir(parents=True, exist_ok=True)  # Fail now, not after the work.
+    claim_folder(arguments.output, "run")
     with Workbench(jobs=arguments.jobs) as workbench:
         training = train(workbench, dataset, find_feature_set(features), bank, kernel, arguments.seed)
     tell_notes(training.out_of_fold.dataset, since=dataset)

@@ -93,7 +93,10 @@ def load_dataset(paths: Sequence[Path]) -> DataSet:
             except _LeftOutError as error:
                 notes[f"left out, {error}"].append(f"{entry.image} ({entry.where})")
             else:
-                if formats.normal(entry.label_text) in ("benign", "malignant"):
+                if formats.normal(entry.label_text) in ("benign", "malignant") or (
+                    entry.label_text,
+                    entry.label,
+                ) == ("1", "melanoma"):
                     notes[f'"{entry.label_text.lower()}" taken to mean {entry.label}'].append(entry.image)
     samples = _each_once(found, notes)
     return DataSet(samples, described, listed, {note: names for note, names in notes.items() if names})

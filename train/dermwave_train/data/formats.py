@@ -10,10 +10,25 @@ Label: TypeAlias = Literal["melanoma", "nevus", "other"]
 LABELS: tuple[Label, ...] = ("melanoma", "nevus", "other")
 
 IMAGE_COLUMNS = (
-    *("image", "image id", "image name", "isic id", "image path", "image file", "img"),
+    *(
+        "image",
+        "imageid",
+        "imagename",
+        "image id",
+        "image name",
+        "isic id",
+        "image path",
+        "image file",
+        "img",
+    ),
     *("file", "filename", "file name", "filepath", "file path", "path", "photo", "name", "id"),
 )
-GROUP_COLUMNS = {"patient": ("patient id", "patient"), "lesion": ("lesion id", "lesion")}
+GROUP_COLUMNS = {
+    "patient": "(patient|subject|person) ?(id|no|number|code)?",
+    "lesion": "(lesion|mole|case) ?(id|no|number|code)?",
+}
+OWN_OUTPUT_COLUMNS = {"verdict", "score"}
+"""A table with these is dermwave's own, and its labels may be stale."""
 BLANK_IDS = frozenset({"", "-", "?", "na", "n/a", "nan", "none", "null", "unknown"})
 CREDIT_COLUMNS = ("attribution", "license", "licence", "copyright license")
 NOT_DERMOSCOPY = ("image type", "clinical.*|tbp.*|rcm.*")
@@ -29,7 +44,7 @@ _DIAGNOSES: dict[str, Label] = {
     "nv|moles?|((melanocytic|common|atypical|dysplastic|blue|intradermal) )?na?ev(us|i)(, .*)?": "nevus",
     _OTHER_DIAGNOSES: "other",
 }
-TWO_WAY: dict[str, Label] = {"1|yes|true|malignant": "melanoma", "0|no|false|benign|non melanoma": "nevus"}
+TWO_WAY: dict[str, Label] = {"1|yes|true|malignant": "melanoma", "0|no|false|benign|no[nt] melanoma": "nevus"}
 """Labels that only say yes or no. Their "no" may hold a few lesions that are not nevi."""
 
 
@@ -47,7 +62,22 @@ class Format:
 
 
 def _plain(column: str) -> Format:
-    return Format("label table", (column,), ((column, _DIAGNOSES | TWO_WAY),))
+    # A named diagnosis says more than a "malignant" beside it.
+    return Format(
+        "label table", (column,), ((column, _DIAGNOSES), ("diagnosis", _DIAGNOSES), (column, TWO_WAY))
+    )
+
+
+def _archive(column: str) -> Format:
+    """Its "malignant" includes other cancers, so neither that nor "benign" decides anything."""
+    rules: tuple[tuple[str, Mapping[str, Label]], ...] = (
+        ("diagnosis 2", {r".*\(melanoma\)": "melanoma"}),
+        ("diagnosis 3", {"melanoma.*": "melanoma", "nevus": "nevus", ".+": "other"}),
+        ("diagnosis 2", {"(?!benign melanocytic proliferations).+": "other"}),
+        ("diagnosis", _DIAGNOSES),
+        ("diagnosis 2", {".+": "nevus"}),
+    )
+    return Format("ISIC Archive", ("isic id", column), rules)
 
 
 _MARKED_OTHER: dict[str, Label] = {"1": "other"}
@@ -57,7 +87,7 @@ FORMATS = (
     Format(
         "PH2", ("name", "clinical diagnosis"), (("clinical diagnosis", {"2": "melanoma", "0|1": "nevus"}),)
     ),
-    Format("ISIC 2020", ("image name", "target"), (("target", TWO_WAY),)),
+    Format("ISIC 2020", ("image name", "target"), (("target", _DIAGNOSES | TWO_WAY),)),
     Format(
         "ISIC 2018 or 2019",
         ("mel", "nv"),
@@ -72,20 +102,14 @@ FORMATS = (
         ("melanoma", "seborrheic keratosis"),
         (("melanoma", {"1": "melanoma"}), ("seborrheic keratosis", {"1": "other", "0": "nevus"})),
     ),
+    Format(
+        "one column for each diagnosis",
+        ("melanoma", "nevus"),
+        (("melanoma", {"1": "melanoma"}), ("nevus", {"1": "nevus", "0": "other"})),
+    ),
     Format("HAM10000", ("dx",), (("dx", _DIAGNOSES),)),
     *map(_plain, ("label", "class")),
-    Format(
-        # Its "malignant" includes other cancers, so neither that nor "benign" decides anything.
-        "ISIC Archive",
-        ("isic id",),
-        (
-            ("diagnosis 2", {r".*\(melanoma\)": "melanoma"}),
-            ("diagnosis 3", {"melanoma.*": "melanoma", "nevus": "nevus", ".+": "other"}),
-            ("diagnosis 2", {"(?!benign melanocytic proliferations).+": "other"}),
-            ("diagnosis", _DIAGNOSES),
-            ("diagnosis 2", {".+": "nevus"}),
-        ),
-    ),
+    *map(_archive, ("diagnosis 2", "diagnosis 1", "benign malignant")),
     *map(_plain, ("diagnosis", "target", "melanoma")),
 )
 

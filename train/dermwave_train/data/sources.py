@@ -1,18 +1,21 @@
 """One DATA argument, a folder or a label file, as a list of photos with what is said of each."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 from dermwave.errors import DermwaveError
 from dermwave.files import files_in, is_photo
-from dermwave_train.data.formats import match_label
+from dermwave_train.data.formats import match_label, normal
 from dermwave_train.data.tables import Entry, Table, read_table
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", "")
 _MASK_FOLDERS = {"mask", "masks", "segmentation", "segmentations"}
+_COLLECTIONS = "(image|img|photo|picture|jpe?g|png|train|training|test|val|valid|validation|all|data)s?"
 _EXPECTED = (
-    "expected a UTF-8 CSV table with columns such as `image` and `label`, or folders named melanoma and nevus"
+    "expected a UTF-8 CSV table with columns such as `image` and `label`, "
+    "or a folder that holds folders named melanoma and nevus"
 )
 
 
@@ -53,6 +56,7 @@ def read_source(data: Path) -> Source:
     else:
         raise DermwaveError(f"found no labels in {data}; {_EXPECTED}")
 
+    _refuse_other_codes(data, [entry for entry, _ in entries])
     groups: dict[str, set[str]] = defaultdict(set)
     for table in tables:
         if table not in labelled:
@@ -65,6 +69,16 @@ def read_source(data: Path) -> Source:
     listed = {path for _, paths in entries for path in paths}
     unlisted = [path for path in photos if path not in listed] if data.is_dir() else []
     return Source(root.resolve().name, found, entries, unlisted)
+
+
+def _refuse_other_codes(data: Path, entries: list[Entry]) -> None:
+    """Beside a 2, a 1 need not mean melanoma."""
+    codes = {(normal(entry.label_text), entry.label) for entry in entries}
+    unknown = sorted(code for code, label in codes if label is None and code.isdecimal())
+    if unknown and ("1", "melanoma") in codes:
+        raise DermwaveError(
+            f"{data} has the label {unknown[0]} beside 0 or 1; write melanoma, nevus and other instead"
+        )
 
 
 def _listed_in_tables(tables: list[Table], photos: list[Path]) -> list[tuple[Entry, list[Path]]]:
@@ -98,7 +112,8 @@ def _in_class_folders(root: Path, photos: list[Path]) -> list[tuple[Entry, list[
         label = next(filter(None, map(match_label, reversed(names))), None)
         text = next((name for name in reversed(names) if match_label(name)), "/".join(folders))
         # Photos that share a folder below their class are taken to be of one patient.
-        groups = (f"folder {photo.parent.resolve()}",) if label and folders[-1] != text else ()
+        is_patient = folders and folders[-1] != text and not re.fullmatch(_COLLECTIONS, normal(folders[-1]))
+        groups = (f"folder {photo.parent.resolve()}",) if label and is_patient else ()
         entries.append((Entry(photo.name, str(photo.parent), label, text, groups), [photo]))
     return entries if any(entry.label for entry, _ in entries) else []
 

@@ -40,7 +40,7 @@ class Table:
 
 
 def read_table(path: Path) -> Table | None:
-    """None if the file has no column of photos."""
+    """None if the file has no column of photos, or is dermwave's own output."""
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise DermwaveError(
             f"{path} is larger than the limit of {MAX_TABLE_BYTES >> 20} MB for a label table"
@@ -51,6 +51,8 @@ def read_table(path: Path) -> Table | None:
         top = list(islice(_rows(path, text, separator), _MAX_TITLE_ROWS))
         for line, cells in top:
             header = [normal(cell) for cell in cells]
+            if set(header) >= formats.OWN_OUTPUT_COLUMNS:
+                return None
             if set(header) & set(formats.IMAGE_COLUMNS) and sum(map(bool, header)) > 1:
                 if known := next((f for f in formats.FORMATS if set(f.columns) <= set(header)), None):
                     return _table(path, text, separator, line, header, known)
@@ -88,6 +90,10 @@ def _table(
     label_columns = dict.fromkeys(column for column, _ in known.rules) if known else {}
     if repeated := [name for name in (image_column, *label_columns) if header.count(name) > 1]:
         raise DermwaveError(f"{path} has two columns named {repeated[0]!r}; keep one")
+    group_columns = {
+        kind: [name for name in header if re.fullmatch(pattern, name)]
+        for kind, pattern in formats.GROUP_COLUMNS.items()
+    }
     entries = []
     for line, cells in _rows(path, text, separator):
         if line <= after or (cells[0] != "" and [normal(cell) for cell in cells] == header):
@@ -104,7 +110,7 @@ def _table(
                     where=f"{path.name} line {line}",
                     label=known.label(row) if known else None,
                     label_text=label_text,
-                    groups=tuple(_groups(row)),
+                    groups=tuple(_groups(row, group_columns)),
                     is_dermoscopy=not re.fullmatch(other_types, normal(row.get(type_column, ""))),
                     credit=", ".join(filter(None, map(row.get, formats.CREDIT_COLUMNS))),
                 )
@@ -112,8 +118,11 @@ def _table(
     return Table(path, known, entries)
 
 
-def _groups(row: dict[str, str]) -> Iterator[str]:
-    for kind, columns in formats.GROUP_COLUMNS.items():
-        for column in columns:
-            if (value := normal(row.get(column, ""))) not in formats.BLANK_IDS:
-                yield f"{kind} {value}"
+def _groups(row: dict[str, str], columns: dict[str, list[str]]) -> Iterator[str]:
+    ids = {
+        kind: {normal(row.get(name, "")) for name in names} - formats.BLANK_IDS
+        for kind, names in columns.items()
+    }
+    yield from (f"patient {patient}" for patient in ids["patient"])
+    # Lesions are often numbered afresh for each patient.
+    yield from (f"lesion {lesion}" for lesion in ids["lesion"] if not (lesion.isdecimal() and ids["patient"]))
