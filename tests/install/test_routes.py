@@ -86,7 +86,7 @@ def install(suite, architecture, packages, script, home, model, mole, offline=Fa
 
 def from_git(home):
     subprocess.run(["git", "clone", "--quiet", ROOT, home / "repository"], check=True)
-    return "FROM=git+file:///work/repository\n"
+    return "FROM=git+file://localhost/work/repository\n"
 
 
 @pytest.mark.parametrize("suite", ["bookworm", "trixie"])
