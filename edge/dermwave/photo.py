@@ -74,7 +74,7 @@ def _fit(photo: Size, frame: Size) -> Size:
 
 
 def _check_array(array: NDArray[np.uint8]) -> None:
-    if array.dtype != np.uint8 or array.ndim < 2 or array.shape[2:] not in ((), (3,), (4,)):
+    if array.dtype != np.uint8 or array.ndim < 2 or not array.size or array.shape[2:] not in ((), (3,), (4,)):
         raise PhotoError(
             f"an array must be uint8 of shape (height, width, 3), not {array.dtype} {array.shape}"
         )
