@@ -13,7 +13,7 @@ from dermwave_train.study.results import read_choice
 from dermwave_train.training import train
 from dermwave_train.workbench import Workbench
 
-# The paper's own choice, and the study's for the lesion features.
+# The paper's own choice; and the cheapest that the study finds within noise of its best.
 DEFAULT_WAVELETS = {"paper": "rbio3.1", "lesion": "haar"}
 
 
