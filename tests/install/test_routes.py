@@ -35,13 +35,13 @@ ENTER = """
 set -e
 mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
 printf %s "$BINFMT" > /proc/sys/fs/binfmt_misc/register
-mkdir -p "$ROOT"/{dev,proc,sys,tmp,work,etc/ssl/certs}
+mkdir -p "$ROOT"/{dev,proc,sys,tmp,home/pi,etc/ssl/certs}
 touch "$ROOT"/etc/{hosts,resolv.conf}
 for shared in dev proc sys etc/ssl/certs etc/hosts etc/resolv.conf; do
   mount --rbind "/$shared" "$ROOT/$shared"
 done
-mount --bind "$HOME" "$ROOT/work"
-HOME=/work exec chroot "$ROOT" /bin/bash -ec "cd /work; $SCRIPT"
+mount --bind "$HOME" "$ROOT/home/pi"
+HOME=/home/pi exec chroot "$ROOT" /bin/bash -ec "cd; $SCRIPT"
 """
 CHECK = """
 ~/dermwave/bin/dermwave doctor >&2
@@ -86,12 +86,12 @@ def install(suite, architecture, packages, script, home, model, mole, offline=Fa
 
 def from_git(home):
     subprocess.run(["git", "clone", "--quiet", ROOT, home / "repository"], check=True)
-    return "FROM=git+file://localhost/work/repository\n"
+    return "FROM=git+file://localhost/home/pi/repository\n"
 
 
 @pytest.mark.parametrize("suite", ["bookworm", "trixie"])
 def test_from_the_wheel(suite, tmp_path, model, mole):
-    script = f"FROM=file:///work/{Path(shutil.copy(wheel('aarch64'), tmp_path)).name}\n" + ROUTES["online"]
+    script = f"FROM=file:///home/pi/{Path(shutil.copy(wheel('aarch64'), tmp_path)).name}\n" + ROUTES["online"]
     install(suite, "arm64", BASE, script, tmp_path, model, mole)
 
 
