@@ -14,14 +14,14 @@ from dermwave.wavelets import TAP_UNIT, FilterBank
 from dermwave_bench.contenders import pywavelets_energies
 from dermwave_bench.machines import Machine
 from dermwave_train.data import DataSet
+from dermwave_train.evaluation import groups_seen_by
 from dermwave_train.folds import subsample
 from dermwave_train.metrics import auc
 
 
 def accuracy(machine: Machine, model_file: str, dataset: DataSet, limit: int) -> dict[str, Any]:
     model, dataset = Model.load(model_file), dataset.melanomas_and_nevi()
-    known = set(model.metadata.training_hashes.split())
-    seen = {sample.group for sample in dataset.samples if sample.fingerprints & known}
+    seen = groups_seen_by(model, dataset)
     dataset = dataset.where(subsample(dataset.is_melanoma, dataset.groups, limit, seed=0))
     photos = [sample.path.resolve() for sample in dataset.samples]
     guest = np.array(machine.probe("scores", model=model_file, photos=photos), np.float64)

@@ -1,6 +1,7 @@
 """One picture of what a model measured: the outline, the wavelet energy, and four traits."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from dermwave.errors import DermwaveError
@@ -10,7 +11,7 @@ from dermwave.lesion.maps import Map
 from dermwave.lesion.regions import Regions
 from dermwave.lesion.scene import CELL, survey
 from dermwave.model import Model, Prediction
-from dermwave.photo import FRAME_SIZE, Frame, Photo, read_frame
+from dermwave.photo import FRAME_SIZE, Frame, Photo
 
 _WIDTH, _HEIGHT = FRAME_SIZE
 _GAP = 16
@@ -29,10 +30,10 @@ def require_explainable(model: Model) -> None:
 def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
     """The prediction, and its picture as a PNG. A photo that was not judged has no picture."""
     require_explainable(model)
-    prediction = model.predict(photo)
-    if prediction.score is None:
+    prediction, evidence = model.examine(photo)
+    if evidence is None:
         return prediction, None
-    frame = read_frame(photo)
+    frame, row = evidence
     scene = survey(frame)
     maps = dict(
         zip(
@@ -61,17 +62,16 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
         page, (_GAP, 12), f"{verdict}: score {prediction.score:.2f}, threshold {model.threshold:.2f}", size=24
     )
     _write(page, (2 * _GAP + _WIDTH, 18), ascii(prediction.image or "")[1:-1][-56:], _QUIET)
-    _draw_traits(page, model, frame, top=_HEIGHT + 92)
+    _draw_traits(page, model, row, top=_HEIGHT + 92)
     note = "Four of the model's many measures. The score is not a risk, and no verdict rules out melanoma."
     _write(page, (_GAP, page.height - 32), note, _QUIET)
     return prediction, encode(np.asarray(page), "PNG")
 
 
-def _draw_traits(page: Image.Image, model: Model, frame: Frame, top: int) -> None:
+def _draw_traits(page: Image.Image, model: Model, row: NDArray[np.float64], top: int) -> None:
     feature_set, reference = model.metadata.feature_set, model.metadata.reference
     if not (reference and reference.nevi):
         return
-    row = feature_set.extract(frame, model.metadata.bank)
     draw = ImageDraw.Draw(page)
     for line, (trait, name) in enumerate(feature_set.traits):
         percentiles = reference.nevi[trait]

@@ -19,6 +19,8 @@ BUILT_IN_MODEL = Path(__file__).with_name("builtin.onnx")
 MAX_MODEL_BYTES = 256 << 20
 
 Verdict: TypeAlias = Literal["suspicious", "not_suspicious", "unusable", "error"]
+Evidence: TypeAlias = tuple[Frame, NDArray[np.float64]]
+"""A photo's frame and its row of features."""
 
 
 @dataclass(frozen=True)
@@ -80,18 +82,23 @@ class Model:
 
     def predict(self, photo: Photo) -> Prediction:
         """Judges a path, a file's bytes, a PIL image or an RGB uint8 array. A bad photo never raises."""
+        return self.examine(photo)[0]
+
+    def examine(self, photo: Photo) -> tuple[Prediction, Evidence | None]:
+        """The prediction and, if the photo was judged, what it rests on."""
         name = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
         try:
-            return Prediction.of_score(name, self._judge(read_frame(photo)), self.threshold)
+            frame = read_frame(photo)
+            check_frame(frame)
+            row = self.metadata.feature_set.extract(frame, self.metadata.bank)
+            return Prediction.of_score(name, self._judge(row), self.threshold), (frame, row)
         except PhotoError as error:
-            return Prediction(name, "error", reason=str(error))
+            return Prediction(name, "error", reason=str(error)), None
         except UnusablePhotoError as error:
-            return Prediction(name, "unusable", reason=str(error))
+            return Prediction(name, "unusable", reason=str(error)), None
 
-    def _judge(self, frame: Frame) -> float:
-        check_frame(frame)
-        row, reference = self.metadata.feature_set.extract(frame, self.metadata.bank), self.metadata.reference
-        score = float(self.score(row[None])[0])
+    def _judge(self, row: NDArray[np.float64]) -> float:
+        score, reference = float(self.score(row[None])[0]), self.metadata.reference
         if (reference and not reference.is_familiar(row)) or math.isnan(score):
             raise UnusablePhotoError(
                 "unlike the photos that the model was trained on; show the lesion to a doctor"

@@ -55,9 +55,8 @@ def convert(pipeline: Pipeline, features: int, melanoma_column: int, sigmoid: Si
         {"zipmap": False} if has_probabilities or isinstance(classifier, SVC | NuSVC) else {}
     )
     try:
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # skl2onnx reads attributes that scikit-learn deprecates.
+        # skl2onnx reads attributes that scikit-learn deprecates.
+        with warnings.catch_warnings(action="ignore"):
             model: onnx.ModelProto = convert_sklearn(
                 Pipeline([*scaling, ("to_float32", narrowing), (name, classifier)]),
                 name="dermwave",

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from dermwave.batch import predict_all
 from dermwave.errors import DermwaveError
 from dermwave.files import write_atomically
-from dermwave.model import Model, Prediction
+from dermwave.model import Model, Prediction, Verdict
 from dermwave.text import printable
 from dermwave_train import reports
 from dermwave_train.data import DataSet
@@ -35,10 +35,14 @@ FIGURE_TITLES = {
 }
 
 
+def groups_seen_by(model: Model, dataset: DataSet) -> set[int]:
+    known = set(model.metadata.training_hashes.split())
+    return {sample.group for sample in dataset.samples if sample.fingerprints & known}
+
+
 def unseen_by(model: Model, dataset: DataSet) -> DataSet:
     """Leaves out the photos that the model was fitted to, and the others of their lesions."""
-    known = set(model.metadata.training_hashes.split())
-    seen = {sample.group for sample in dataset.samples if sample.fingerprints & known}
+    seen = groups_seen_by(model, dataset)
     reason = "the model was trained on this photo, its lesion or its patient"
     unseen = dataset.without({i: reason for i, sample in enumerate(dataset.samples) if sample.group in seen})
     if seen and not len(unseen):
@@ -130,7 +134,7 @@ class Evaluation:
             [title, *(str(row[name]) for row in self.figures.values())]
             for name, title in FIGURE_TITLES.items()
         ]
-        verdicts = ("suspicious", "not_suspicious", "unusable", "error")
+        verdicts = get_args(Verdict)
         rows += [[], [f"At {self.threshold:.3f}", *self.verdicts]]
         rows += [
             [verdict, *(str(counts[verdict]) for counts in self.verdicts.values())] for verdict in verdicts

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from dermwave.features import FeatureSet
+from dermwave.features import FeatureSet, lesion
 from dermwave.photo import Frame
 from dermwave_train import augment, svm
 from dermwave_train.calibration import Sigmoid
@@ -45,7 +45,7 @@ class Scaling(NamedTuple):
 # The altered copies that teach the lesion features' scaler, and how strongly each is muted.
 _MUTING: dict[Alteration, float] = {augment.another_moment: 15.0, augment.another_camera: 0.5}
 _EMPHASIS = {
-    "^(.*_mean|percentile_.*|shape):": 2.0,
+    lesion.OVERALL: 2.0,
     "^(follows_.*|lopsidedness|patchiness):": 0.5,  # Many, and noisy.
     "^skin_mean:(light|red|yellow)ness$": 4.0,  # Three, which would be lost among the rest.
     "_2$": 1.4,  # The finest level says the most.
