@@ -4,13 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from dermwave.cli import positive_int, tell
 from dermwave.errors import DermwaveError
 from dermwave.files import write_atomically
 from dermwave.model import BUILT_IN_MODEL, Model
-from dermwave_bench import contenders, guest, photos, report
+from dermwave_bench import guest, photos, report
 from dermwave_bench.accuracy import accuracy
 from dermwave_bench.benchmark import FORMAT_VERSION, Benchmark
 from dermwave_bench.machines import Machine
@@ -19,6 +17,7 @@ from dermwave_bench.tools import MissingToolError
 from dermwave_bench.wheels import arm_site
 from dermwave_train.banks import WAVELETS
 from dermwave_train.cli import read_data
+from dermwave_train.network import try_network
 from dermwave_train.stored import read_json, write_json
 
 _RIVALS_PACKAGES = ("pywavelets==1.9.0", "scikit-learn==1.9.1", "scipy==1.17.1", "pillow-heif==1.9.0")
@@ -68,7 +67,9 @@ def run(arguments: argparse.Namespace) -> int:
     Model.load(arguments.model)
     old = _read_old(arguments.compare, emulated=arguments.cpu != "native") if arguments.compare else None
     dataset = read_data(arguments) if arguments.data else None
-    networks = [*map(_checked_rival, arguments.rival), *(mobilenet_files() if arguments.mobilenet else ())]
+    for rival in arguments.rival:
+        try_network(rival, photos.draw("600x450"))
+    networks = [*arguments.rival, *(mobilenet_files() if arguments.mobilenet else ())]
     try:
         machine, status = _machine(arguments), 0
     except MissingToolError as error:
@@ -104,16 +105,6 @@ def _machine(arguments: argparse.Namespace) -> Machine:
     machine = Machine(guest.Guest(arguments.cpu, path))
     machine.python(["-c", "import dermwave"])
     return machine
-
-
-def _checked_rival(file: Path) -> Path:
-    try:
-        contenders.network(str(file))(np.asarray(photos.draw("600x450")))
-    except Exception as error:  # onnxruntime's errors share no narrower base.
-        raise DermwaveError(
-            f"{file} is not an ONNX model that takes one float32 RGB image: {error}"
-        ) from error
-    return file
 
 
 def _read_old(file: Path, emulated: bool) -> dict[str, Any]:

@@ -4,7 +4,6 @@ This runs in the guest. Each contender imports only what it needs, and only when
 that start-up and memory are its own.
 """
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,8 +16,6 @@ Photo: TypeAlias = str | NDArray[np.uint8]
 Contender: TypeAlias = Callable[[Photo], Any]
 
 FRAME = (568, 426)
-_IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)[:, None, None] * 255
-_IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225], np.float32)[:, None, None] * 255
 
 
 def dermwave(model_file: str) -> Contender:
@@ -62,33 +59,10 @@ def fit_paper_stack(pipeline_file: str) -> None:
 
 
 def network(model_file: str) -> Contender:
-    """Any ONNX model that takes one RGB image, normalised as for ImageNet."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
+    from dermwave_train.network import Network
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
-    session = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
-    (image,) = session.get_inputs()
-    channels_last = image.shape[3] == 3
-    height, width = (side if isinstance(side, int) else 224 for side in image.shape[2 - channels_last :][:2])
-
-    def judge(photo: Photo) -> Any:
-        batch = network_input(scaled_decode(photo, (width, height)), (width, height))
-        return session.run(None, {image.name: batch.transpose(0, 2, 3, 1) if channels_last else batch})[
-            0
-        ].ravel()
-
-    return judge
-
-
-def network_input(image: Image.Image, size: tuple[int, int]) -> NDArray[np.float32]:
-    small = image.resize(size, Image.Resampling.BOX, reducing_gap=1.0)
-    planes = np.array([np.asarray(band) for band in small.split()], np.float32)
-    planes -= _IMAGENET_MEAN
-    planes *= 1 / _IMAGENET_SPREAD
-    return planes[None]
+    model = Network(model_file)
+    return lambda photo: model(scaled_decode(photo, model.size)).ravel()
 
 
 def scaled_decode(photo: Photo, size: tuple[int, int] = FRAME, mode: str = "RGB") -> Image.Image:

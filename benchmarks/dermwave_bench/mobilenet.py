@@ -1,4 +1,7 @@
-"""MobileNetV3-Small as ONNX, in float32 and int8, from timm's weights. Needs no PyTorch."""
+"""MobileNetV3-Small as ONNX, in float32 and int8, from timm's weights. Needs no PyTorch.
+
+`python -m dermwave_bench.mobilenet` prints the path of the float32 one, for `dermwave compare --embedding`.
+"""
 
 import logging
 from collections.abc import Iterator
@@ -14,8 +17,8 @@ from onnxruntime import quantization
 from dermwave.cli import tell
 from dermwave.errors import DermwaveError
 from dermwave.synthetic import draw_lesion
-from dermwave_bench.contenders import network_input
 from dermwave_bench.tools import building, cache_folder
+from dermwave_train.network import network_input
 
 WEIGHTS = "timm/mobilenetv3_small_100.lamb_in1k"
 SIDE = 224
@@ -130,3 +133,7 @@ def _quantise(source: Path, target: Path) -> None:
         quantization.quantize_static(source, target, _Examples(), per_channel=True)
     finally:
         logging.disable(logging.NOTSET)
+
+
+if __name__ == "__main__":
+    print(mobilenet_files()[0])

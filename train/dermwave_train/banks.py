@@ -18,6 +18,9 @@ WAVELETS = (
 )
 """The paper's 53 wavelets, in the order in which it numbers them."""
 
+DEFAULT_WAVELETS = {"paper": "rbio3.1", "lesion": "haar"}
+"""The paper's own choice; and the cheapest that the study finds within noise of its best."""
+
 
 @cache
 def filter_bank(name: str) -> FilterBank:

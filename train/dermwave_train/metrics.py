@@ -50,6 +50,11 @@ def resample(statistic: Statistic, groups: Ints) -> Floats:
     return np.concatenate(values)
 
 
+def widened(resamples: Floats, folds: int) -> Floats:
+    """Folds share their training photos, which resampling cannot see: Nadeau and Bengio's correction."""
+    return np.asarray(resamples[0] + (resamples - resamples[0]) * np.sqrt(1 + folds / (folds - 1)))
+
+
 def auc(is_melanoma: Flags, scores: Floats) -> float:
     """The area under the ROC curve."""
     nevi, melanomas = np.sort(scores[~is_melanoma]), scores[is_melanoma]
@@ -79,12 +84,26 @@ def average_precision(is_melanoma: Flags, scores: Floats, weights: Floats) -> Fl
     return _ratio(np.nansum(found * _ratio(true_flags, all_flags), axis=1), found.sum(axis=1))
 
 
+def specificity_at(sensitivity: float, is_melanoma: Flags, scores: Floats, weights: Floats) -> Floats:
+    """The best on the ROC curve with at least this sensitivity."""
+    cuts, found, others = scores[is_melanoma], weights[:, is_melanoma], weights[:, ~is_melanoma]
+    missed, cleared = (
+        _weight_under(cuts, cuts, found)[0],
+        _weight_under(cuts, scores[~is_melanoma], others)[0],
+    )
+    allowed = missed <= (1 - sensitivity) * found.sum(axis=1, keepdims=True) + 1e-9
+    return _ratio((cleared * allowed).max(axis=1), others.sum(axis=1))
+
+
+def mcc(is_melanoma: Flags, flagged: Flags) -> float:
+    """Matthews' correlation, or 0 if all photos or none are flagged."""
+    return float(np.nan_to_num(_mcc(*_outcomes(is_melanoma, flagged).sum(axis=1, dtype=float))))
+
+
 def screening_figures(
     is_melanoma: Flags, scores: Floats, flagged: Flags, groups: Ints
 ) -> dict[str, Estimate]:
-    outcomes = np.array(
-        [is_melanoma & flagged, ~is_melanoma & flagged, is_melanoma & ~flagged, ~(is_melanoma | flagged)]
-    )
+    outcomes = _outcomes(is_melanoma, flagged)
     tp, fp, fn, tn = resample(lambda weights: weights @ outcomes.T, groups).T
     resampled = {
         "auc": resample(partial(weighted_auc, is_melanoma, scores), groups),
@@ -94,7 +113,7 @@ def screening_figures(
         "ppv": _ratio(tp, tp + fp),
         "npv": _ratio(tn, tn + fn),
         "f1": _ratio(2 * tp, 2 * tp + fp + fn),
-        "mcc": _ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))),
+        "mcc": _mcc(tp, fp, fn, tn),
         "accuracy": _ratio(tp + tn, tp + fp + fn + tn),
     }
     figures = {name: Estimate.from_resamples(values) for name, values in resampled.items()}
@@ -116,6 +135,17 @@ def threshold_for(sensitivity: float, melanoma_scores: Floats) -> float:
     """The highest threshold that a new melanoma from the same source reaches with this probability."""
     may_miss = int((1 - sensitivity) * (len(melanoma_scores) + 1) + 1e-9)
     return float(np.sort(melanoma_scores)[max(may_miss - 1, 0)])
+
+
+def _outcomes(is_melanoma: Flags, flagged: Flags) -> Flags:
+    """Which photos are true positives, false positives, false negatives and true negatives."""
+    return np.array(
+        [is_melanoma & flagged, ~is_melanoma & flagged, is_melanoma & ~flagged, ~(is_melanoma | flagged)]
+    )
+
+
+def _mcc(tp: Floats, fp: Floats, fn: Floats, tn: Floats) -> Floats:
+    return _ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
 
 
 def _weight_under(limits: Floats, scores: Floats, weights: Floats) -> tuple[Floats, Floats]:

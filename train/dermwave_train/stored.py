@@ -1,4 +1,4 @@
-"""The plain files that runs and studies are made of."""
+"""The plain files that runs, studies and comparisons are made of."""
 
 import csv
 import io
@@ -13,8 +13,8 @@ from dermwave.text import spreadsheet_cell
 
 
 def claim_folder(folder: Path, own: str | None) -> None:
-    """Makes an output folder before the work starts. Runs and studies both have a report to lose."""
-    for kind in {"run", "study"} - {own}:
+    """Makes an output folder before the work starts. Each kind has a report to lose."""
+    for kind in {"run", "study", "comparison"} - {own}:
         if (folder / f"{kind}.json").exists():
             raise DermwaveError(f"{folder} holds a {kind}, whose report would be lost; name another folder")
     folder.mkdir(parents=True, exist_ok=True)

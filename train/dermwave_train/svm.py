@@ -24,12 +24,12 @@ class Setting(NamedTuple):
     kernel: str
     c: float
     shape: float = 1
-    """The polynomial's degree, or the Gaussian's gamma."""
+    """The polynomial's degree, or the gamma of the Gaussian or the sigmoid."""
 
     def classifier(self, features: int) -> SVC:
         """The same SVM as `cross_validate` fits, for rows instead of a Gram matrix."""
-        if self.kernel == "gaussian":
-            return SVC(C=self.c, gamma=self.shape / features, cache_size=1000)
+        if kernel := {"gaussian": "rbf", "sigmoid": "sigmoid"}.get(self.kernel):
+            return SVC(C=self.c, kernel=kernel, gamma=self.shape / features, cache_size=1000)
         offset = float(self.kernel == "polynomial")
         return SVC(
             C=self.c, kernel="poly", degree=int(self.shape), gamma=1 / features, coef0=offset, cache_size=1000
@@ -68,6 +68,8 @@ class Split:
     def gram(self, setting: Setting) -> Floats:
         if setting.kernel == "linear":
             return self._products
+        if setting.kernel == "sigmoid":
+            return np.tanh(setting.shape * self._products)
         if setting.kernel == "polynomial":
             gram = base = self._products + 1
             for _ in range(int(setting.shape) - 1):  # Many times faster than a power.

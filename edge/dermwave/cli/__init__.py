@@ -31,6 +31,7 @@ COMMANDS = {
     "export": ("dermwave_export.cli.export", "train", "turn a training run into a model file"),
     "evaluate": ("dermwave_train.cli.evaluate", "train", "measure a model on labelled photos"),
     "calibrate": ("dermwave_export.cli.calibrate", "train", "fit the score and threshold to your own photos"),
+    "compare": ("dermwave_train.cli.compare", "train", "score published methods beside ours"),
     "bench": ("dermwave_bench.cli", "bench", "measure latency, memory and AUC on ARM, beside the rivals"),
 }
 

@@ -20,8 +20,12 @@ _LEAST_ENERGY = 1e-3
 
 
 def extract(frame: Frame, bank: FilterBank) -> NDArray[np.float64]:
+    return of_plane(luma_plane(frame), bank)
+
+
+def of_plane(plane: NDArray[np.uint8], bank: FilterBank) -> NDArray[np.float64]:
     """For each of 21 nodes: four energies, their ratios to the largest, and to the other three."""
-    energies = packet_energies(luma_plane(frame), bank).reshape(-1, 4)
+    energies = packet_energies(plane, bank).reshape(-1, 4)
     largest = energies.max(axis=1, keepdims=True)
     others = energies.sum(axis=1, keepdims=True) - energies
     ratios = [energies / np.maximum(whole, _LEAST_ENERGY) for whole in (largest, others)]

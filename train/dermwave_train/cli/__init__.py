@@ -3,8 +3,10 @@
 import argparse
 from pathlib import Path
 
-from dermwave.cli import tell
+from dermwave.cli import add_jobs, tell
 from dermwave_train.data import DataSet, load_dataset
+from dermwave_train.stored import claim_folder
+from dermwave_train.workbench import Workbench
 
 _NAMES_SHOWN = 5
 
@@ -24,6 +26,25 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="N", type=seed, default=0, help="for folds, samples and tuning")
 
 
+def add_workbench(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", type=Path, required=True, help="the same DIR resumes the work"
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="fit on this Dask cluster")
+    add_jobs(parser)
+
+
+def open_workbench(arguments: argparse.Namespace, kind: str) -> Workbench:
+    claim_folder(arguments.output, kind)
+    return Workbench(arguments.output / "cache.sqlite", arguments.jobs, arguments.scheduler)
+
+
+def names(text: str) -> tuple[str, ...]:
+    if not (listed := text.lower().replace(",", " ").split()):
+        raise argparse.ArgumentTypeError("name at least one")
+    return tuple(dict.fromkeys(listed))
+
+
 def read_data(arguments: argparse.Namespace) -> DataSet:
     dataset = load_dataset(arguments.data)
     tell(", ".join(f"{count} {label}" for label, count in dataset.counts.items()))
@@ -32,11 +53,11 @@ def read_data(arguments: argparse.Namespace) -> DataSet:
 
 
 def tell_notes(dataset: DataSet, since: DataSet | None = None) -> None:
-    for note, names in dataset.notes.items():
-        if not since or since.notes.get(note) != names:
-            tell(describe_note(note, names))
+    for note, photos in dataset.notes.items():
+        if not since or since.notes.get(note) != photos:
+            tell(describe_note(note, photos))
 
 
-def describe_note(note: str, names: list[str]) -> str:
-    more = f"; and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-    return f"{len(names)} {note}: {'; '.join(names[:_NAMES_SHOWN])}{more}"
+def describe_note(note: str, photos: list[str]) -> str:
+    more = f"; and {len(photos) - _NAMES_SHOWN} more" if len(photos) > _NAMES_SHOWN else ""
+    return f"{len(photos)} {note}: {'; '.join(photos[:_NAMES_SHOWN])}{more}"

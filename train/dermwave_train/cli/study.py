@@ -3,23 +3,20 @@
 import argparse
 import math
 import re
-from pathlib import Path
 
-from dermwave.cli import add_jobs, positive_int, tell
+from dermwave.cli import positive_int, tell
 from dermwave.cli.info import outline
 from dermwave.errors import DermwaveError
 from dermwave.features import find_feature_set
 from dermwave.photo import Size
 from dermwave_train.banks import WAVELETS, filter_bank
-from dermwave_train.cli import add_data, add_seed, read_data, tell_notes
+from dermwave_train.cli import add_data, add_seed, add_workbench, names, open_workbench, read_data, tell_notes
 from dermwave_train.data.shortcuts import shortcut_warnings
 from dermwave_train.extraction import extract_grid
-from dermwave_train.stored import claim_folder
 from dermwave_train.study.plan import DEFAULT_TRIALS, PAPER_TRIALS, Plan, settle
 from dermwave_train.study.results import Results
 from dermwave_train.study.search import Search
 from dermwave_train.svm import KERNELS
-from dermwave_train.workbench import Workbench
 
 _SIDES = range(128, 4097)
 _KERNEL_ALIASES = {"rbf": "gaussian", "poly": "polynomial"}
@@ -27,18 +24,16 @@ _KERNEL_ALIASES = {"rbf": "gaussian", "poly": "polynomial"}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data(parser)
-    parser.add_argument(
-        "-o", "--output", metavar="DIR", type=Path, required=True, help="the same DIR resumes a study"
-    )
+    add_workbench(parser)
     parser.add_argument("--features", metavar="NAME", default="paper", help="the feature set; default: paper")
-    parser.add_argument("--wavelets", metavar="A,B", type=_names, default=WAVELETS, help="default: all 53")
+    parser.add_argument("--wavelets", metavar="A,B", type=names, default=WAVELETS, help="default: all 53")
     parser.add_argument(
-        "--kernels", metavar="A,B", type=_names, default=KERNELS, help=f"default: {','.join(KERNELS)}"
+        "--kernels", metavar="A,B", type=names, default=KERNELS, help=f"default: {','.join(KERNELS)}"
     )
     parser.add_argument(
         "--resolutions",
         metavar="WxH,...",
-        type=_names,
+        type=names,
         default=(),
         help="default: those that the photos have",
     )
@@ -58,8 +53,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=math.inf,
         help="subsample the larger class to this ratio",
     )
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="fit on this Dask cluster")
-    add_jobs(parser)
     add_seed(parser)
 
 
@@ -70,8 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
     remarks += shortcut_warnings(dataset)
     for remark in remarks:
         tell(remark)
-    claim_folder(arguments.output, "study")
-    with Workbench(arguments.output / "cache.sqlite", arguments.jobs, arguments.scheduler) as workbench:
+    with open_workbench(arguments, "study") as workbench:
         banks = [filter_bank(name) for name in plan.distinct_wavelets]
         dataset, features = extract_grid(workbench, dataset, plan.feature_set, banks, list(plan.resolutions))
         tell_notes(dataset, since=everything)
@@ -104,12 +96,6 @@ def _plan(arguments: argparse.Namespace) -> Plan:
         balance=arguments.balance,
         seed=arguments.seed,
     )
-
-
-def _names(text: str) -> tuple[str, ...]:
-    if not (names := text.lower().replace(",", " ").split()):
-        raise argparse.ArgumentTypeError("name at least one")
-    return tuple(dict.fromkeys(names))
 
 
 def _size(text: str) -> Size:

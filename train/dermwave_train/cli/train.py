@@ -6,15 +6,12 @@ from pathlib import Path
 from dermwave.cli import add_jobs, tell
 from dermwave.errors import DermwaveError
 from dermwave.features import DEFAULT_FEATURE_SET, find_feature_set
-from dermwave_train.banks import filter_bank
+from dermwave_train.banks import DEFAULT_WAVELETS, filter_bank
 from dermwave_train.cli import add_data, add_seed, read_data, tell_notes
 from dermwave_train.stored import claim_folder
 from dermwave_train.study.results import read_choice
 from dermwave_train.training import train
 from dermwave_train.workbench import Workbench
-
-# The paper's own choice; and the cheapest that the study finds within noise of its best.
-DEFAULT_WAVELETS = {"paper": "rbio3.1", "lesion": "haar"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

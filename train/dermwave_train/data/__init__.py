@@ -1,7 +1,7 @@
 """Labelled photos from any number of sources: each photo once, and nothing dropped in silence."""
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from dermwave.decode import open_image
 from dermwave.errors import PhotoError
 from dermwave_train.data import formats
+from dermwave_train.data.findings import Finding, presence
 from dermwave_train.data.formats import LABELS, Label
 from dermwave_train.data.sources import read_source
 from dermwave_train.data.tables import Entry
@@ -31,6 +32,7 @@ class Sample:
     group: int = 0
     """Shared by the photos of one patient or lesion."""
     credit: str = ""
+    findings: Mapping[str, Finding] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,10 @@ class DataSet:
     @property
     def sources(self) -> NDArray[np.str_]:
         return np.array([sample.source for sample in self.samples], str)
+
+    def findings(self, names: Sequence[str]) -> NDArray[np.float32]:
+        """`result[photo, finding]` is 1, 0 or, where it is not known, NaN."""
+        return np.array([[presence(s.findings, name) for name in names] for s in self.samples], np.float32)
 
 
 def load_dataset(paths: Sequence[Path]) -> DataSet:
@@ -142,9 +148,9 @@ def _each_once(found: list[tuple[Sample, Entry]], notes: dict[str, list[str]]) -
             notes["left out, conflicting labels"].append(" but ".join(claims))
             continue
         notes["repeats, counted once"] += [f"{entry.image} ({entry.where})" for _, entry in repeats]
-        samples.append(
-            replace(first, fingerprints=first.fingerprints.union(*(s.fingerprints for s, _ in repeats)))
-        )
+        fingerprints = first.fingerprints.union(*(sample.fingerprints for sample, _ in repeats))
+        findings = dict(ChainMap(first_entry.findings, *(entry.findings for _, entry in repeats)))
+        samples.append(replace(first, fingerprints=fingerprints, findings=findings))
     return samples
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path, PureWindowsPath
 
 from dermwave.errors import DermwaveError
@@ -57,18 +58,28 @@ def read_source(data: Path) -> Source:
         raise DermwaveError(f"found no labels in {data}; {_EXPECTED}")
 
     _refuse_other_codes(data, [entry for entry, _ in entries])
-    groups: dict[str, set[str]] = defaultdict(set)
-    for table in tables:
-        if table not in labelled:
-            for entry in table.entries:
-                groups[_key(entry.image)].update(entry.groups)
-    entries = [
-        (replace(entry, groups=(*entry.groups, *groups.get(_key(entry.image), ()))), paths)
-        for entry, paths in entries
-    ]
+    entries = _with_metadata(entries, [table for table in tables if table not in labelled])
     listed = {path for _, paths in entries for path in paths}
     unlisted = [path for path in photos if path not in listed] if data.is_dir() else []
     return Source(root.resolve().name, found, entries, unlisted)
+
+
+def _with_metadata(
+    entries: list[tuple[Entry, list[Path]]], tables: list[Table]
+) -> list[tuple[Entry, list[Path]]]:
+    """Adds the ids and the findings that tables without labels hold."""
+    more = defaultdict(list)
+    for entry in chain.from_iterable(table.entries for table in tables):
+        more[_key(entry.image)].append(entry)
+
+    def merged(entry: Entry) -> Entry:
+        for other in more.get(_key(entry.image), ()):
+            entry = replace(
+                entry, groups=entry.groups + other.groups, findings=other.findings | entry.findings
+            )
+        return entry
+
+    return [(merged(entry), paths) for entry, paths in entries]
 
 
 def _refuse_other_codes(data: Path, entries: list[Entry]) -> None:

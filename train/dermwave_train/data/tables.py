@@ -4,12 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from dermwave.errors import DermwaveError
 from dermwave_train.data import formats
+from dermwave_train.data.findings import Finding, finding_columns
 from dermwave_train.data.formats import Format, Label, normal
 
 MAX_TABLE_BYTES = 256 << 20
@@ -29,6 +30,7 @@ class Entry:
     """Its patient and lesion, as far as they are known."""
     is_dermoscopy: bool = True
     credit: str = ""
+    findings: dict[str, Finding] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,7 @@ def _table(
         kind: [name for name in header if re.fullmatch(pattern, name)]
         for kind, pattern in formats.GROUP_COLUMNS.items()
     }
+    findings = finding_columns(header)
     entries = []
     for line, cells in _rows(path, text, separator):
         if line <= after or (cells[0] != "" and [normal(cell) for cell in cells] == header):
@@ -103,16 +106,18 @@ def _table(
             raise DermwaveError(f"{path}, line {line}: a cell runs over several lines; is a quote left open?")
         label_text = " / ".join(filter(None, (row.get(column) for column in label_columns)))
         if row.get(image_column) or label_text:  # Otherwise a legend or a footnote.
+            where = f"{path.name} line {line}"
             type_column, other_types = formats.NOT_DERMOSCOPY
             entries.append(
                 Entry(
                     image=row.get(image_column, ""),
-                    where=f"{path.name} line {line}",
+                    where=where,
                     label=known.label(row) if known else None,
                     label_text=label_text,
                     groups=tuple(_groups(row, group_columns)),
                     is_dermoscopy=not re.fullmatch(other_types, normal(row.get(type_column, ""))),
                     credit=", ".join(filter(None, map(row.get, formats.CREDIT_COLUMNS))),
+                    findings={name: Finding(row[c], where) for name, c in findings.items() if row.get(c)},
                 )
             )
     return Table(path, known, entries)

@@ -42,6 +42,17 @@ def intervals(names: Sequence[str], series: Mapping[str, Sequence[Estimate]], la
     return _address(figure)
 
 
+def ranking(estimates: Mapping[str, Estimate], label: str, reference: str) -> str:
+    """A row for each name, from the top down, and a line at the reference's value."""
+    figure, axes = _single((8, 0.9 + 0.24 * len(estimates)))
+    value, low, high = np.array(list(estimates.values())).T
+    axes.errorbar(value, range(len(value)), xerr=np.abs([value - low, high - value]), fmt="o", markersize=4)
+    axes.axvline(estimates[reference].value, color="grey", linestyle=":", linewidth=1)
+    axes.set_yticks(range(len(value)), list(estimates), parse_math=False)
+    axes.set(xlabel=label, ylim=(len(value) - 0.5, -0.5))
+    return _address(figure)
+
+
 def roc(series: Mapping[str, tuple[Flags, Floats]], threshold: float) -> str:
     """A dot marks the operating point."""
     figure, axes = _unit_square("1 - specificity", "sensitivity")

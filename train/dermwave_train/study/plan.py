@@ -83,9 +83,14 @@ def settle(plan: Plan, dataset: DataSet) -> tuple[Plan, DataSet, list[str]]:
         )
 
     limit = 2 * len(dataset) if plan.exhaustive else MAX_PHOTOS
-    chosen = subsample(dataset.is_melanoma, dataset.groups, limit, plan.seed, plan.balance)
-    if not chosen.all():
-        remarks.append(f"Studied a random sample of {chosen.sum()} of the {len(dataset)} photos.")
-    dataset = dataset.where(chosen)
-    require_both_classes(dataset.is_melanoma, dataset.groups)
-    return plan, dataset, remarks
+    dataset, sampling = sample_of(dataset, limit, plan.seed, plan.balance)
+    return plan, dataset, remarks + sampling
+
+
+def sample_of(dataset: DataSet, limit: int, seed: int, ratio: float = np.inf) -> tuple[DataSet, list[str]]:
+    """About `limit` photos at most, and a remark if any were left out."""
+    chosen = subsample(dataset.is_melanoma, dataset.groups, limit, seed, ratio)
+    sample = dataset.where(chosen)
+    require_both_classes(sample.is_melanoma, sample.groups)
+    remark = f"Studied a random sample of {len(sample)} of the {len(dataset)} photos."
+    return sample, [] if chosen.all() else [remark]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from dermwave.photo import FRAME_SIZE
 from dermwave_train import svm
 from dermwave_train.folds import assign_folds, subsample
-from dermwave_train.metrics import Estimate, Flags, Floats, Ints, mean_fold_auc, resample
+from dermwave_train.metrics import Estimate, Flags, Floats, Ints, mean_fold_auc, resample, widened
 from dermwave_train.study import ranking
 from dermwave_train.study.plan import Plan
 from dermwave_train.study.ranking import Cell
@@ -96,8 +96,7 @@ class Search:
         scored = self._score("testing the winners", inner, tests)
         decisions = sum(outcome.best.decisions for outcomes in scored for outcome in outcomes.values())
         area = resample(partial(mean_fold_auc, self.is_melanoma, np.asarray(decisions), outer), self.groups)
-        # Folds share their training photos, which resampling cannot see: Nadeau and Bengio's correction.
-        area = (area[0] + (area - area[0]) * np.sqrt(1 + FOLDS / (FOLDS - 1))).clip(0, 1)
+        area = widened(area, FOLDS).clip(0, 1)
         return Findings(whole, Estimate.from_resamples(area), [selection.winner for selection in inner])
 
     def _selection(self, photos: Ints, count: int) -> Selection:

@@ -1,0 +1,59 @@
+"""`dermwave compare`"""
+
+import argparse
+from pathlib import Path
+
+from dermwave.cli import tell
+from dermwave.errors import DermwaveError
+from dermwave_train.cli import add_data, add_seed, add_workbench, names, open_workbench, read_data, tell_notes
+from dermwave_train.compare.comparison import compare
+from dermwave_train.compare.methods import METHODS, REFERENCE
+from dermwave_train.compare.plan import choose_methods, lacking_findings
+from dermwave_train.compare.results import Results
+from dermwave_train.data.shortcuts import shortcut_warnings
+from dermwave_train.study.plan import MAX_PHOTOS, sample_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data(parser)
+    add_workbench(parser)
+    parser.add_argument(
+        "--methods",
+        metavar="A,B",
+        type=names,
+        default=(),
+        help=f"names, or patterns such as 'db3-*'; {REFERENCE} always runs; default: all",
+    )
+    parser.add_argument(
+        "--embedding",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="add an SVM on the output of this ONNX image model; may be repeated",
+    )
+    add_seed(parser)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.epilog = "methods:\n" + "\n".join(f"  {name:<28}{m.summary}" for name, m in METHODS.items())
+
+
+def run(arguments: argparse.Namespace) -> int:
+    methods = choose_methods(arguments.methods, arguments.embedding)
+    everything = read_data(arguments)
+    dataset, remarks = sample_of(everything.melanomas_and_nevi(), MAX_PHOTOS, arguments.seed)
+    for name, cause in lacking_findings(methods, dataset).items():
+        if name in [given.replace("_", "-") for given in arguments.methods]:
+            raise DermwaveError(f"cannot run {name}: {cause}")
+        remarks.append(f"Left out {name}: {cause}.")
+        del methods[name]
+    remarks += shortcut_warnings(dataset)
+    for remark in remarks:
+        tell(remark)
+    with open_workbench(arguments, "comparison") as workbench:
+        comparison = compare(workbench, dataset, methods, arguments.seed)
+    tell_notes(comparison.dataset, since=everything)
+    results = Results(comparison, arguments.seed, remarks)
+    results.save(arguments.output)
+    print(results.as_table())
+    tell(f"wrote {arguments.output / 'report.html'}")
+    return 0

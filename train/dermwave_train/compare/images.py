@@ -1,0 +1,25 @@
+"""What the parts pass to one another. Arrays are indexed [row, column] or [row, column, channel]."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+Rgb: TypeAlias = NDArray[np.uint8]
+Mask: TypeAlias = NDArray[np.bool_]
+
+Preparation: TypeAlias = Callable[[Rgb], Rgb]
+Segmentation: TypeAlias = Callable[[Rgb], Mask]
+"""Finds the lesion. Its mask is never empty."""
+Features: TypeAlias = Callable[[Rgb, Mask], dict[str, float]]
+"""Gives the same names, in the same order, for every photo."""
+
+
+def grey(rgb: Rgb) -> NDArray[np.uint8]:
+    return np.asarray(Image.fromarray(rgb).convert("L"))
+
+
+def halved(rgb: Rgb) -> Rgb:
+    return np.asarray(Image.fromarray(rgb).reduce(2))

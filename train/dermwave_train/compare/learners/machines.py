@@ -1,0 +1,98 @@
+"""Two SVMs: the one that `dermwave train` fits, and one whose features and settings a search chooses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logit
+from sklearn.utils.class_weight import compute_sample_weight
+
+from dermwave_train import fitting, svm
+from dermwave_train.compare.learners import Learner, lesions
+from dermwave_train.compare.learners.tuning import tuning_folds
+from dermwave_train.compare.selection.optimiser import minimise
+from dermwave_train.fitting import Examples, Scaling
+from dermwave_train.metrics import Flags, Floats, Ints, mcc
+from dermwave_train.svm import Setting
+
+_SEARCH_PHOTOS = 500
+
+
+@dataclass(eq=False, repr=False)
+class ScreeningSvm(Learner):
+    """Its cut-off aims at 95% sensitivity. Training rows go on with the copies that `scaling` mutes."""
+
+    scaling: Scaling = field(default_factory=Scaling)
+    seed: int = 0
+
+    def fit(
+        self,
+        rows: Floats,
+        is_melanoma: Flags,
+        groups: Ints | None = None,
+        sources: NDArray[np.str_] | None = None,
+    ) -> Self:
+        views = np.array(np.hsplit(rows, 1 + len(self.scaling.muting)), np.float32)
+        sources = np.full(len(rows), "") if sources is None else sources
+        examples = Examples(views, is_melanoma, lesions(groups, len(rows)), sources)
+        self.choice_ = fitting.choose(self.scaling, examples, "gaussian", self.seed)
+        self.pipeline_ = fitting.fit(self.scaling, examples, self.choice_.setting)
+        return self
+
+    def decision_function(self, rows: Floats) -> Floats:
+        slope, offset = self.choice_.sigmoid
+        return np.asarray(
+            slope * self.pipeline_.decision_function(rows) + offset - logit(self.choice_.threshold)
+        )
+
+    def choices(self, names: Sequence[str]) -> list[str]:
+        return [_in_words(self.choice_.setting)]
+
+
+@dataclass(eq=False, repr=False)
+class SearchedSvm(Learner):
+    """Seeks the best MCC by the improved neural network algorithm. Rows must be standardised."""
+
+    kernel: str
+    population: int = 30
+    iterations: int = 30
+    seed: int = 0
+
+    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints | None = None) -> Self:
+        sample, folds = tuning_folds(is_melanoma, groups, _SEARCH_PHOTOS, self.seed)
+        sampled, labels = rows[sample], is_melanoma[sample]
+        parts = [
+            (folds == k, compute_sample_weight("balanced", labels[folds != k])) for k in np.unique(folds)
+        ]
+
+        def cost(point: Floats) -> float:
+            kept, setting = self._decode(point)
+            splits = (svm.Split(sampled[:, kept], held_out, weights) for held_out, weights in parts)
+            (trial,) = svm.cross_validate(splits, labels, [setting])
+            return -mcc(labels, trial.decisions >= 0)
+
+        best = minimise(cost, rows.shape[1] + 2, self.population, self.iterations, self.seed)
+        self.kept_, self.setting_ = self._decode(best)
+        classifier = self.setting_.classifier(int(self.kept_.sum())).set_params(class_weight="balanced")
+        self.classifier_ = classifier.fit(rows[:, self.kept_], is_melanoma)
+        return self
+
+    def decision_function(self, rows: Floats) -> Floats:
+        return np.asarray(self.classifier_.decision_function(rows[:, self.kept_]))
+
+    def choices(self, names: Sequence[str]) -> list[str]:
+        return [f"features: {', '.join(np.array(names)[self.kept_])}", _in_words(self.setting_)]
+
+    def _decode(self, point: Floats) -> tuple[Flags, Setting]:
+        """A point has a switch for each feature, then C from 0.01 to 100, then the kernel's shape."""
+        switches, (c, shape) = point[:-2], point[-2:].tolist()
+        shapes = {"linear": 1, "polynomial": round(3 + shape)}
+        setting = Setting(self.kernel, 100**c, shapes.get(self.kernel, 0.3 * 30**shape))
+        return switches >= min(0, switches.max()), setting
+
+
+def _in_words(setting: Setting) -> str:
+    shape = {"linear": "", "polynomial": f", degree {setting.shape}"}
+    return f"C {setting.c:.3g}" + shape.get(setting.kernel, f", gamma {setting.shape:.3g} over the features")

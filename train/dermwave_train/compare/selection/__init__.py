@@ -1,0 +1,1 @@
+"""Which features a learner gets, and in what form."""

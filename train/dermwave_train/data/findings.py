@@ -1,0 +1,47 @@
+"""A clinician's findings, from the columns of a label table that the 7-point and Menzies scores need."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from dermwave.errors import DermwaveError
+from dermwave_train.data.formats import BLANK_IDS, normal
+
+SEVEN_POINT = (
+    *("atypical_network", "atypical_vessels", "blue_white_veil"),
+    *("irregular_streaks", "irregular_pigmentation", "irregular_dots", "regression"),
+)
+MENZIES = (
+    *("symmetric_pattern", "single_colour"),
+    *("blue_white_veil", "brown_dots", "pseudopods", "radial_streaming", "scar_like_depigmentation"),
+    *("peripheral_black_dots", "many_colours", "blue_grey_dots", "broadened_network"),
+)
+
+_VALUES = {"1|yes|y|true|present": 1.0, "0|no|n|false|absent|none": 0.0}
+
+
+class Finding(NamedTuple):
+    """Kept as text, so that an odd cell troubles only those who ask for the score."""
+
+    text: str
+    where: str
+
+
+def finding_columns(header: list[str]) -> dict[str, str]:
+    """Maps each finding that a table has to its name in this header, whose cells are in `normal` form."""
+    named = {
+        cell.replace(" ", "_").replace("color", "colour").replace("gray", "grey"): cell for cell in header
+    }
+    return {name: named[name] for name in (*SEVEN_POINT, *MENZIES) if name in named}
+
+
+def presence(findings: Mapping[str, Finding], name: str) -> float:
+    """1 or 0, or NaN if nobody looked."""
+    text, where = findings.get(name, Finding("", ""))
+    if normal(text) in BLANK_IDS - {"none"}:
+        return math.nan
+    for pattern, value in _VALUES.items():
+        if re.fullmatch(pattern, normal(text)):
+            return value
+    raise DermwaveError(f"{where}: {name} is {text!r}; write 1 or 0, yes or no, or present or absent")
