@@ -11,7 +11,17 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["edge/dermwave", "train/dermwave_train", "export/dermwave_export", "benchmarks/dermwave_bench"]
-DESKTOP_LIBRARIES = {"pywt", "sklearn", "scipy", "onnx", "skl2onnx", "matplotlib", "joblib", "optuna"}
+DESKTOP_LIBRARIES = {
+    "pywt",
+    "sklearn",
+    "skimage",
+    "scipy",
+    "onnx",
+    "skl2onnx",
+    "matplotlib",
+    "joblib",
+    "optuna",
+}
 
 
 def imported_by(folder):

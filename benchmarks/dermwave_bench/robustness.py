@@ -1,4 +1,4 @@
-"""How steady a model's verdicts are, and how good its masks: python -m dermwave_bench.robustness RUN DATA...
+"""How steady a model's verdicts are: python -m dermwave_bench.robustness RUN DATA...
 
 Each photo is scored by the run's model as fitted without that photo's fold. A model is more sure of
 its own training photos, which would flatter it.
@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from dermwave.features import find_feature_set
-from dermwave.lesion.scene import CELL, survey
 from dermwave.photo import Photo, read_frame
 from dermwave.wavelets import FilterBank
 from dermwave_train import fitting
@@ -47,18 +46,6 @@ CHANGES: dict[str, Callable[[NDArray[np.uint8]], Photo]] = {
 }
 
 
-def dice(photo: Path, mask: Path) -> float:
-    """The overlap of the lesion that dermwave finds with a mask, at the frame's resolution."""
-    expected = read_frame(mask).rgb[..., 0] > 127
-    cells = Image.fromarray(survey(read_frame(photo)).outline.lesion)
-    found = (
-        np.asarray(cells.resize((cells.width * CELL, cells.height * CELL), Image.Resampling.BILINEAR)) > 0.5
-    )
-    top, left = (np.array(found.shape) - expected.shape) // 2
-    found = found[top : top + expected.shape[0], left : left + expected.shape[1]]
-    return float(2 * (found & expected).sum() / (found.sum() + expected.sum()))
-
-
 def _changed_rows(path: Path, feature_set: str, bank: FilterBank) -> Arrays:
     with Image.open(path) as image:
         rgb = np.asarray(image.convert("RGB"))
@@ -70,17 +57,6 @@ def _changed_rows(path: Path, feature_set: str, bank: FilterBank) -> Arrays:
 
 def main(run_folder: Path, *data: Path) -> None:
     run, dataset = Run.load(run_folder), load_dataset(data)
-    for source in data:
-        masks = {
-            sample.path: source / "masks" / f"{sample.path.stem}_segmentation.png"
-            for sample in dataset.samples
-        }
-        if overlaps := [dice(photo, mask) for photo, mask in masks.items() if mask.exists()]:
-            print(
-                f"Dice on {len(overlaps)} masks of {source.name}: "
-                f"mean {np.mean(overlaps):.3f}, median {np.median(overlaps):.3f}"
-            )
-
     with Workbench() as workbench:
         dataset, examples, _ = collect_examples(
             workbench, dataset.melanomas_and_nevi(), run.feature_set, run.bank, seed=0

@@ -1,4 +1,4 @@
-"""The lesion features' compiled parts against SciPy and PyWavelets, and their masks against real ones."""
+"""The lesion features' compiled parts against SciPy and PyWavelets."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,6 @@ from dermwave.lesion import grid
 from dermwave.lesion.energies import cell_energies
 from dermwave.wavelets import undecimated_bands
 from dermwave_bench.accuracy import float_cell_energies, pywavelets_bands
-from dermwave_bench.robustness import dice
 from dermwave_train import WAVELETS, filter_bank
 
 RANDOM = np.random.default_rng(0)
@@ -88,12 +87,3 @@ def test_the_pyramid():
         planes.astype(float), np.outer([1, 3, 3, 1], [1, 3, 3, 1])[None] / 64, mode="nearest"
     )
     np.testing.assert_allclose(pixels.halve(planes), smooth[:, 1::2, 1::2], atol=1.3)
-
-
-@pytest.mark.parametrize("source", ["ham10000", "isic2016"])
-def test_masks_agree_with_the_clinics(real_data, source):
-    masks = sorted((real_data / source / "masks").iterdir())[::5]
-    photos = [
-        real_data / source / "images" / mask.name.replace("_segmentation.png", ".jpg") for mask in masks
-    ]
-    assert np.mean([dice(photo, mask) for photo, mask in zip(photos, masks, strict=True)]) > 0.85

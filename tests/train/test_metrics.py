@@ -92,3 +92,16 @@ def test_subsamples_keep_the_smaller_class_and_spread_over_lesions():
     assert (limited.sum(), limited[labels].sum(), len(set(groups[limited & ~labels]))) == (200, 40, 160)
     assert (balanced[labels].sum(), balanced[~labels].sum()) == (40, 80)
     assert subsample(labels, groups, 1000, 0).all()
+
+
+@pytest.mark.parametrize("sensitivity", [0.5, 0.9, 0.95, 1])
+def test_specificity_at_a_sensitivity_is_read_from_the_roc_curve(sensitivity):
+    weights = np.random.default_rng(1).integers(3, size=(4, 300)).astype(float)
+    curves = [oracle.roc_curve(LABELS, SCORES, sample_weight=w, drop_intermediate=False) for w in weights]
+    expected = [1 - false_alarms[hits >= sensitivity - 1e-9].min() for false_alarms, hits, _ in curves]
+    assert metrics.specificity_at(sensitivity, LABELS, SCORES, weights) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("cut", [0.2, 100])
+def test_mcc_matches_scikit_learn_even_if_nothing_is_flagged(cut):
+    assert metrics.mcc(LABELS, cut < SCORES) == pytest.approx(oracle.matthews_corrcoef(LABELS, cut < SCORES))

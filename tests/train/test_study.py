@@ -85,27 +85,10 @@ def test_a_stopped_study_goes_on_to_the_same_bytes(study, clinic, tmp_path, stop
         assert (tmp_path / name).read_bytes() == (study / name).read_bytes()
 
 
-def test_a_dask_cluster_gives_the_same_results(study, clinic, tmp_path):
-    from distributed import Client, LocalCluster
-
-    options = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
-        command = [
-            DERMWAVE,
-            "study",
-            clinic,
-            "-o",
-            tmp_path,
-            *SMALL,
-            "--scheduler",
-            cluster.scheduler_address,
-        ]
-        subprocess.run(command, check=True, capture_output=True)
-        assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
+def test_a_dask_cluster_gives_the_same_results(study, clinic, cluster, tmp_path):
+    command = [DERMWAVE, "study", clinic, "-o", tmp_path, *SMALL, "--scheduler", cluster.scheduler.address]
+    subprocess.run(command, check=True, capture_output=True)
+    assert sum(cluster.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
     assert rows_of(tmp_path) == rows_of(study)
 
 

@@ -16,7 +16,13 @@ FOLDS = np.arange(120) % 5
 
 
 @pytest.mark.parametrize(
-    "setting", [Setting("linear", 3), Setting("polynomial", 2, 3), Setting("gaussian", 5, 0.4)]
+    "setting",
+    [
+        Setting("linear", 3),
+        Setting("polynomial", 2, 3),
+        Setting("gaussian", 5, 0.4),
+        Setting("sigmoid", 2, 0.3),
+    ],
 )
 def test_shared_gram_matrices_give_scikit_learns_answers(setting):
     plain = make_pipeline(StandardScaler(), setting.classifier(features=7))

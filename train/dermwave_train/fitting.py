@@ -127,7 +127,7 @@ class Choice:
 
 
 def fit(scaling: Scaling, examples: Examples, setting: Setting) -> Pipeline:
-    scaler = _fit_scaler(scaling, examples)
+    scaler = fit_scaler(scaling, examples)
     scaled = scaler.transform(examples.rows)
     classifier = setting.classifier(scaled.shape[1]).fit(scaled, examples.is_melanoma, examples.weights)
     return Pipeline([("scaler", scaler), ("svm", classifier)])
@@ -139,7 +139,7 @@ def choose(scaling: Scaling, examples: Examples, kernel: str, seed: int) -> Choi
 
     def split(held_out: Flags) -> svm.Split:
         training = examples[~held_out]
-        return svm.Split(_fit_scaler(scaling, training).transform(examples.rows), held_out, training.weights)
+        return svm.Split(fit_scaler(scaling, training).transform(examples.rows), held_out, training.weights)
 
     folds = assign_folds(examples.is_melanoma, examples.groups, _INNER_FOLDS, seed)
     splits = [split(folds == fold) for fold in range(_INNER_FOLDS)]
@@ -156,7 +156,7 @@ def choose(scaling: Scaling, examples: Examples, kernel: str, seed: int) -> Choi
     return Choice(best.setting, sigmoid, float(sigmoid(np.array(cut)).clip(1e-6, 1 - 1e-6)))
 
 
-def _fit_scaler(scaling: Scaling, examples: Examples) -> Any:
+def fit_scaler(scaling: Scaling, examples: Examples) -> Any:
     if not scaling.muting:
         return StandardScaler().fit(examples.rows)
     return SteadyScaler(*scaling).fit(

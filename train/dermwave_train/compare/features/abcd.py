@@ -18,7 +18,7 @@ _MOST_SHADE_MISMATCH = 0.15
 _ABRUPT_SLOPE = 0.018
 _FINE, _COARSE = 1.5, 3.5
 _LEAST_CONTRAST = 0.03
-_LEAST_SHARES = {"network": 0.05, "structureless": 0.1, "dots": 0.003, "globules": 0.005, "streaks": 0.015}
+LEAST_SHARES = {"network": 0.05, "structureless": 0.1, "dots": 0.003, "globules": 0.005, "streaks": 0.015}
 
 
 def abcd_grades(rgb: Rgb, mask: Mask) -> dict[str, float]:
@@ -29,7 +29,7 @@ def abcd_grades(rgb: Rgb, mask: Mask) -> dict[str, float]:
         "asymmetry": asymmetric_axes(smooth, mask),
         "border": abrupt_eighths(smooth, mask),
         "colours": colour.count_colours(colour.named_shares(rgb, mask, rgb[tuple(sampled(mask).T)])),
-        "structures": max(sum(shares[name] >= least for name, least in _LEAST_SHARES.items()), 1),
+        "structures": max(sum(shares[name] >= least for name, least in LEAST_SHARES.items()), 1),
     }
 
 

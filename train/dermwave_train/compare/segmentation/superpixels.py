@@ -23,9 +23,9 @@ def by_superpixels(rgb: Rgb) -> Mask:
     """The clusters that are dark on average."""
     small = halved(rgb)  # SLIC is slow, and its superpixels are far larger than a pixel.
     labels = segmentation.slic(small, _SUPERPIXELS, max_num_iter=5, start_label=0)
-    clusters = FuzzySpectralClustering(min(_CLUSTERS, labels.max() + 1))
-    cluster_of = clusters.fit_predict(describe_superpixels(small, labels))[labels]
-    blue = _means(small[..., 2], cluster_of)[cluster_of]
+    if labels.max() >= _CLUSTERS:  # Strong noise can leave fewer superpixels than that.
+        labels = FuzzySpectralClustering(_CLUSTERS).fit_predict(describe_superpixels(small, labels))[labels]
+    blue = _means(small[..., 2], labels)[labels]
     return dark_object(rgb, blue.repeat(2, axis=0).repeat(2, axis=1)[: len(rgb), : rgb.shape[1]])
 
 
