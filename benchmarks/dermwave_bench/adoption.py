@@ -65,7 +65,7 @@ class OurAxes(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """The built-in model's scaler, as a step that any learner can follow."""
 
     def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints, sources: NDArray[np.str_]) -> Self:
-        views = np.array(np.hsplit(rows, 1 + len(SCALING.muting)))
+        views = np.array(np.hsplit(rows, 1 + len(SCALING.muting)), np.float32)
         self.scaler_ = fitting.fit_scaler(SCALING, fitting.Examples(views, is_melanoma, groups, sources))
         return self
 

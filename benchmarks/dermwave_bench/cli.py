@@ -18,6 +18,7 @@ from dermwave_bench.wheels import arm_site
 from dermwave_train.banks import WAVELETS
 from dermwave_train.cli import read_data
 from dermwave_train.network import try_network
+from dermwave_train.reports.columns import in_columns
 from dermwave_train.stored import read_json, write_json
 
 _RIVALS_PACKAGES = ("pywavelets==1.9.0", "scikit-learn==1.9.1", "scipy==1.17.1", "pillow-heif==1.9.0")
@@ -87,11 +88,8 @@ def run(arguments: argparse.Namespace) -> int:
         write_atomically(arguments.output / "bench.svg", report.chart(results))
     if old:
         changes = report.changes(old, results)
-        print(
-            f"\nchange since {arguments.compare.name}",
-            *(f"{work:<36}{change:+.1%}" for work, change in changes.items()),
-            sep="\n",
-        )
+        print(f"\nchange since {arguments.compare.name}")
+        print(in_columns([work, f"{change:+.1%}"] for work, change in changes.items()))
         if results["emulated"] and max(changes.values(), default=0) > report.GROWTH_LIMIT:
             tell(f"an instruction count grew by over {report.GROWTH_LIMIT:.0%}")
             return 1

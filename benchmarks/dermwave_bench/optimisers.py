@@ -6,12 +6,14 @@ drawn to the middle, so each is also run with that point moved elsewhere.
 
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from dermwave_train.compare.selection.optimiser import Cost, minimise
 from dermwave_train.metrics import Floats
+from dermwave_train.reports.columns import in_columns
 
 DIMENSIONS, POPULATION, ITERATIONS, RUNS = 30, 100, 100, 20
 
@@ -49,14 +51,11 @@ def least_found(search: str, function: str, moved: bool, seed: int) -> float:
 
 
 def main() -> None:
-    print(f"{f'median of {RUNS} runs':<24}" + "".join(f"{search:>10}" for search in SEARCHES))
-    for moved in (False, True):
-        for function in FUNCTIONS:
-            runs = [[least_found(s, function, moved, seed) for seed in range(RUNS)] for s in SEARCHES]
-            print(
-                f"{function + ', moved' * moved:<24}"
-                + "".join(f"{m:>10.2g}" for m in np.median(runs, axis=1))
-            )
+    rows = [[f"median of {RUNS} runs", *SEARCHES]]
+    for moved, function in product((False, True), FUNCTIONS):
+        runs = [[least_found(search, function, moved, seed) for seed in range(RUNS)] for search in SEARCHES]
+        rows.append([function + ", moved" * moved, *(f"{least:.2g}" for least in np.median(runs, axis=1))])
+    print(in_columns(rows))
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 """A benchmark's results as a table and a chart, alone or against an earlier run."""
 
-import io
 from collections.abc import Iterator
 from typing import Any
 
 from matplotlib.figure import Figure
 
 from dermwave.cli.info import outline
-from dermwave.text import printable
+from dermwave_train.reports.charts import as_svg
+from dermwave_train.reports.columns import in_columns
 
 GROWTH_LIMIT = 0.05
 
@@ -18,24 +18,21 @@ def table(results: dict[str, Any]) -> Iterator[str]:
     if emulated:
         yield "The times are the emulator's, not a Raspberry Pi's. Compare the instructions."
     yield ""
-    yield _line("work", "contender", "M instructions", "median ms", "p95 ms", "x dermwave")
-    ours = _our_costs(results)
+    ours, rows = (
+        _our_costs(results),
+        [["work", "contender", "M instructions", "median ms", "p95 ms", "x dermwave"]],
+    )
     for row in results["timings"]:
         instructions = f"{row['instructions'] / 1e6:.2f}" if emulated else "-"
+        times = (f"{row[key]:.2f}" for key in ("median_ms", "p95_ms"))
         ratio = "" if row["contender"] == "dermwave" else f"{_cost(row) / ours[row['work']]:.2f}"
-        yield _line(
-            row["work"],
-            row["contender"],
-            instructions,
-            f"{row['median_ms']:.2f}",
-            f"{row['p95_ms']:.2f}",
-            ratio,
-        )
+        rows.append([row["work"], row["contender"], instructions, *times, ratio])
     if results["peak_bytes"]:
-        yield ""
-        yield _line("peak memory", "contender", "MB")
-        for row in results["peak_bytes"]:
-            yield _line(row["work"], row["contender"], f"{row['bytes'] / 1e6:.1f}")
+        rows += [[], ["peak memory", "contender", "MB"]]
+        rows += [
+            [row["work"], row["contender"], f"{row['bytes'] / 1e6:.1f}"] for row in results["peak_bytes"]
+        ]
+    yield in_columns(rows)
     sizes = {
         f"{kind} MB": {name: size / 1e6 for name, size in results[f"{kind}_bytes"].items()}
         for kind in ("model", "installed", "photo")
@@ -66,13 +63,7 @@ def chart(results: dict[str, Any]) -> bytes:
         axes.spines[["top", "right", "bottom"]].set_visible(False)
     unit = "Millions of instructions" if results["emulated"] else "Median milliseconds"
     figure.suptitle(f"{unit} on {results['machine']}")
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return svg.getvalue()
-
-
-def _line(work: str, contender: str, *figures: str) -> str:
-    return printable(f"{work:<36}{contender:<40}" + "".join(f"{figure:>15}" for figure in figures)).rstrip()
+    return as_svg(figure)
 
 
 def _cost(row: dict[str, Any]) -> float:

@@ -7,12 +7,14 @@ import numpy as np
 
 from dermwave.files import files_in
 from dermwave.photo import read_frame
+from dermwave_train.compare.images import Segmentation
 from dermwave_train.compare.preparation import equalise, median_filter, stretch_contrast
 from dermwave_train.compare.segmentation import by_outline, by_superpixels, by_threshold, dice
 from dermwave_train.data import load_dataset
+from dermwave_train.reports.columns import in_columns
 from dermwave_train.workbench import Arrays, Workbench
 
-SEGMENTERS = {
+SEGMENTERS: dict[str, Segmentation] = {
     "the built-in model's outline": by_outline,
     "threshold": by_threshold,
     "equalised, then threshold": lambda rgb: by_threshold(equalise(rgb)),
@@ -42,10 +44,11 @@ def main(*folders: Path) -> None:
             results = [
                 found for _, found in workbench.map("masks", overlaps, photos_with_masks(folder), tuple)
             ]
-        print(f"{folder.name}: {len(results)} masks")
+        rows = [[f"{len(results)} masks of {folder.name}", "mean", "median"]]
         for name in SEGMENTERS if results else ():
             scores = [found[name] for found in results]
-            print(f"  {name:<38}mean {np.mean(scores):.3f}, median {np.median(scores):.3f}")
+            rows.append([name, f"{np.mean(scores):.3f}", f"{np.median(scores):.3f}"])
+        print(in_columns(rows))
 
 
 if __name__ == "__main__":

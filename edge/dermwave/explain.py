@@ -50,7 +50,7 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
     outline = _outline(scene.outline.lesion, frame)
     panels = {
         "The lesion's outline": Image.fromarray(frame.rgb),
-        "Wavelet energy: brighter is more": _over(frame, heat),
+        "Wavelet energy: brighter is more": over_frame(frame, heat),
     }
     for column, (title, panel) in enumerate(panels.items()):
         left = _GAP + column * (_WIDTH + _GAP)
@@ -85,7 +85,7 @@ def _draw_traits(page: Image.Image, model: Model, row: NDArray[np.float64], top:
         _write(page, (left + length + _GAP, y), f"more than {share:.0%} of the training nevi")
 
 
-def _over(frame: Frame, cells: Map) -> Image.Image:
+def over_frame(frame: Frame, cells: Map) -> Image.Image:
     """A picture of the grid, enlarged to lie exactly over the frame."""
     height, width = frame.rgb.shape[:2]
     left, top = (cells.shape[1] - width / CELL) / 2, (cells.shape[0] - height / CELL) / 2
@@ -94,7 +94,7 @@ def _over(frame: Frame, cells: Map) -> Image.Image:
 
 
 def _outline(lesion: Map, frame: Frame) -> Image.Image:
-    inside = np.asarray(_over(frame, lesion.clip(0, 1) * 255).filter(ImageFilter.BoxBlur(2))) > 127
+    inside = np.asarray(over_frame(frame, lesion.clip(0, 1) * 255).filter(ImageFilter.BoxBlur(2))) > 127
     return Image.fromarray(inside & (grid.erode(inside.astype(np.float32), 2) == 0))
 
 

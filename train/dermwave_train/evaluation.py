@@ -12,12 +12,12 @@ from dermwave.batch import predict_all
 from dermwave.errors import DermwaveError
 from dermwave.files import write_atomically
 from dermwave.model import Model, Prediction, Verdict
-from dermwave.text import printable
 from dermwave_train import reports
 from dermwave_train.data import DataSet
 from dermwave_train.data.shortcuts import shortcut_warnings
 from dermwave_train.metrics import Estimate, Flags, Floats, screening_figures
 from dermwave_train.reports import charts
+from dermwave_train.reports.columns import in_columns
 from dermwave_train.stored import write_csv
 from dermwave_train.workbench import progress
 
@@ -129,7 +129,7 @@ class Evaluation:
         }
 
     def as_table(self) -> str:
-        rows = [["", *map(printable, self.parts)], ["Melanomas / nevi", *map(self.class_counts, self.parts)]]
+        rows = [["", *self.parts], ["Melanomas / nevi", *map(self.class_counts, self.parts)]]
         rows += [
             [title, *(str(row[name]) for row in self.figures.values())]
             for name, title in FIGURE_TITLES.items()
@@ -139,7 +139,7 @@ class Evaluation:
         rows += [
             [verdict, *(str(counts[verdict]) for counts in self.verdicts.values())] for verdict in verdicts
         ]
-        return "\n".join("".join(f"{cell:<23} " for cell in row).rstrip() for row in rows)
+        return in_columns(rows)
 
     def save(self, folder: Path, title: str, **more: object) -> None:
         """Writes `scores.csv` and `report.html`."""

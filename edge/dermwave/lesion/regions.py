@@ -8,8 +8,6 @@ from dermwave.lesion import grid
 from dermwave.lesion.maps import Map, offsets
 from dermwave.lesion.outline import Outline
 
-REGIONS = ("lesion", "core", "rim", "halo", "skin")
-
 
 class Regions:
     def __init__(self, outline: Outline) -> None:
@@ -38,7 +36,7 @@ class Regions:
             field * ((1 + 1e-4) - near) + 0.02 * outside,
         ]
         self.weights: Map = np.array([region * (1 / grid.total(region)) for region in weights])
-        """One map for each of REGIONS, summing to 1."""
+        """For the lesion, its core, its rim, its halo and the skin. Each sums to 1."""
 
         x, y = (offset * (1 / self.radius) for offset in offsets(lesion))
         distance = np.sqrt(x * x + y * y + (0.25 / self.radius**2))

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dermwave.files import write_atomically
-from dermwave.text import printable
 from dermwave_train import reports
 from dermwave_train.compare.comparison import Comparison, Outcome
 from dermwave_train.compare.methods import REFERENCE
@@ -24,6 +23,7 @@ from dermwave_train.metrics import (
     widened,
 )
 from dermwave_train.reports import charts
+from dermwave_train.reports.columns import in_columns
 from dermwave_train.stored import write_csv, write_json
 from dermwave_train.training import FOLDS
 
@@ -72,18 +72,15 @@ class Results:
         return sorted(standings, key=lambda standing: -np.nan_to_num(standing.figures["auc"].value))
 
     def as_table(self) -> str:
-        names = [printable(standing.name) for standing in self.standings]
-        line = (
-            f"{{:<{max(map(len, names))}}}  {{:<22}}  {{:>11}}  {{:>11}}  {{:>11}}  {{:>6}}  {{:>10}}".format
-        )
-        lines = [
-            line("method", "AUC", f"less {REFERENCE}", "sensitivity", "specificity", "MCC", "ms a photo")
-        ]
-        for name, (_, outcome, _, figures, _) in zip(names, self.standings, strict=True):
-            values = (figures[key].value for key in ("difference", "sensitivity", "specificity", "mcc"))
-            cells = [*(f"{value:.3f}" for value in values), f"{1000 * outcome.seconds:.1f}"]
-            lines.append(line(name, str(figures["auc"]), *(cell.replace("nan", "n/a") for cell in cells)))
-        return "\n".join(lines)
+        rows = [["method", "AUC", f"less {REFERENCE}'s", "sensitivity", "specificity", "MCC", "ms a photo"]]
+        for name, outcome, _, figures, _ in self.standings:
+            cells = [
+                *(str(figures[key]) for key in ("auc", "difference")),
+                *(f"{figures[key].value:.3f}" for key in ("sensitivity", "specificity", "mcc")),
+                f"{1000 * outcome.seconds:.1f}",
+            ]
+            rows.append([name, *(cell.replace("nan", "n/a") for cell in cells)])
+        return in_columns(rows)
 
     def _standing(self, name: str, outcome: Outcome) -> Standing:
         dataset, scored = self.comparison.dataset, ~np.isnan(outcome.decisions)

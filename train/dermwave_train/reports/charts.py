@@ -88,8 +88,12 @@ def _unit_square(across: str, up: str) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _address(figure: Figure) -> str:
+def as_svg(figure: Figure) -> bytes:
     svg = io.BytesIO()
     with rc_context({"svg.hashsalt": "dermwave", "svg.fonttype": "none"}):  # The same bytes every time.
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return svg.getvalue()
+
+
+def _address(figure: Figure) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(as_svg(figure)).decode()
