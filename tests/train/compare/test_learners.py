@@ -135,8 +135,8 @@ def test_exact_rules_recover_the_concept_in_words():
     rules = Rules().fit(GRID, CONCEPT)
     assert np.array_equal(rules.predict(GRID), CONCEPT)
     assert [line for line in rules.choices("xyz") if line.startswith("melanoma")] == [
-        "melanoma if 2 <= z < 3 (Q 0.78)",
-        "melanoma if 3 <= x and y < 2 (Q 0.70)",
+        "melanoma if z >= 2 and z < 3 (Q 0.78)",
+        "melanoma if x >= 3 and y < 2 (Q 0.70)",
     ]
 
 

@@ -71,7 +71,7 @@ def _ours(name: str, summary: str) -> Method:
 
 
 def _perceptron(*hidden: int) -> Tuned:
-    return Tuned(Perceptron(hidden), {"solver": ["lbfgs", "adam", "sgd"], "penalty": [0.01, 0.1, 1]})
+    return Tuned(Perceptron(hidden), {"solver": ["lbfgs", "adam", "sgd"], "penalty": [0.1, 1, 3, 10]})
 
 
 def _ridge(count: int) -> tuple[Any, ...]:
@@ -125,7 +125,12 @@ METHODS = {
     "adwat": Method(
         "adaptive db3 tree", Description(partial(device_features, "paper", "db3")), (AdaptiveWaveletTree(),)
     ),
-    "geometry-svm": Method("70 geometry and colour features; RBF SVM", _GEOMETRY, _SVM),
+    "geometry-svm": Method("70 geometry and colour features, after equalising; RBF SVM", _GEOMETRY, _SVM),
+    "geometry-plain-svm": Method(
+        "70 geometry and colour features, without equalising; RBF SVM",
+        Description(geometry_and_colour, (), by_threshold),
+        _SVM,
+    ),
     **{
         f"{name}-rules-{kind}": Method(
             f"10 {words} features, by ChiMerge and Promise; {kind} AQ rules",

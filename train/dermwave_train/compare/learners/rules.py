@@ -26,9 +26,10 @@ class Rule(NamedTuple):
 
     def in_words(self, names: Sequence[str]) -> str:
         conditions = [
-            f"{low:.4g} <= " * np.isfinite(low).item() + name + f" < {high:.4g}" * np.isfinite(high).item()
+            f"{name} {relation} {bound:.4g}"
             for name, low, high in zip(names, self.low, self.high, strict=True)
-            if np.isfinite([low, high]).any()
+            for relation, bound in ((">=", low), ("<", high))
+            if np.isfinite(bound)
         ]
         return " and ".join(conditions) or "anything"
 
@@ -93,10 +94,8 @@ class _Cover:
     def rules(self) -> Iterator[_Candidate]:
         for seed in np.argsort(-self._uncovered, kind="stable"):
             if self._is_own[seed] and self._uncovered[seed]:
-                allowed = (
-                    c for c in self._star(self._rows[seed]) if not self._exact or self._is_consistent(c)
-                )
-                best = max(allowed, key=lambda candidate: candidate.merit)
+                allowed = filter(self._is_allowed, self._star(self._rows[seed]))
+                best = self._trimmed(max(allowed, key=lambda candidate: candidate.merit))
                 if self._exact or best.merit[0] >= _LEAST_QUALITY:
                     self._uncovered[best.covered] = 0
                     yield best
@@ -130,10 +129,23 @@ class _Cover:
                 Rule(low, high), old.covered & (column >= low[feature]) & (column < high[feature])
             )
 
+    def _trimmed(self, best: _Candidate) -> _Candidate:
+        """Drops each condition that the rule is no worse without."""
+        for side, feature in np.argwhere(np.isfinite(best.rule)):
+            bounds = np.array(best.rule)
+            bounds[side, feature] = np.inf if side else -np.inf
+            wider = self._candidate(rule := Rule(*bounds), rule.holds(self._rows))
+            if self._is_allowed(wider) and wider.merit[0] >= best.merit[0]:
+                best = wider
+        return best
+
     def _candidate(self, rule: Rule, covered: Flags) -> _Candidate:
         gained, strays = float(self._uncovered @ covered), float(self._other @ covered)
         merit = gained if self._exact else quality(gained, strays)
         return _Candidate((merit, -strays), rule, covered)
+
+    def _is_allowed(self, candidate: _Candidate) -> bool:
+        return not self._exact or self._is_consistent(candidate)
 
     def _is_consistent(self, candidate: _Candidate) -> bool:
         return not (candidate.covered & ~self._is_own).any()
