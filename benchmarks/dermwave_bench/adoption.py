@@ -18,7 +18,7 @@ from sklearn.preprocessing import StandardScaler
 
 from dermwave_train import fitting
 from dermwave_train.compare.comparison import compare
-from dermwave_train.compare.description import Description
+from dermwave_train.compare.extractor import Extractor
 from dermwave_train.compare.features.abcd import abcd_grades
 from dermwave_train.compare.features.geometry import geometry_and_colour
 from dermwave_train.compare.features.packets import db3_features
@@ -36,28 +36,28 @@ from dermwave_train.stored import claim_folder
 from dermwave_train.workbench import Workbench
 
 LESION = METHODS[REFERENCE]
-assert isinstance(LESION.description, Description)
-DESCRIPTION: Description = LESION.description
+assert isinstance(LESION.extractor, Extractor)
+EXTRACTOR: Extractor = LESION.extractor
 SCALING: fitting.Scaling = LESION.steps[-1].scaling
 
 
 def prepared(step: Preparation) -> Method:
-    return Method(f"after {step.__name__}", replace(DESCRIPTION, preparation=(step,)), LESION.steps)
+    return Method(f"after {step.__name__}", replace(EXTRACTOR, preparation=(step,)), LESION.steps)
 
 
 def extended(extra: Features) -> Method:
-    description = replace(DESCRIPTION, features=partial(_both, extra), segmentation=by_outline)
-    added = len(description.example()) - len(SCALING.emphasis)
+    extractor = replace(EXTRACTOR, features=partial(_both, extra), segmentation=by_outline)
+    added = len(extractor.example()) - len(SCALING.emphasis)
     scaling = SCALING._replace(emphasis=[*SCALING.emphasis, *[1] * added])
-    return Method(f"with {extra.__name__}", description, (ScreeningSvm(scaling),))
+    return Method(f"with {extra.__name__}", extractor, (ScreeningSvm(scaling),))
 
 
 def _both(extra: Features, rgb: Rgb, mask: Mask) -> dict[str, float]:
-    return DESCRIPTION.features(rgb, mask) | extra(rgb, mask)
+    return EXTRACTOR.features(rgb, mask) | extra(rgb, mask)
 
 
 def relearned(method: str) -> Method:
-    return Method(f"with the learner of {method}", DESCRIPTION, (OurAxes(), METHODS[method].steps[-1]))
+    return Method(f"with the learner of {method}", EXTRACTOR, (OurAxes(), METHODS[method].steps[-1]))
 
 
 @dataclass(eq=False, repr=False)
@@ -81,10 +81,10 @@ def candidates() -> dict[str, Method]:
     methods = [
         *map(prepared, (equalise, median_filter, stretch_contrast)),
         *map(extended, (geometry_and_colour, region_features, abcd_grades, db3_features)),
-        Method("20 features, by ridge", replace(DESCRIPTION, alterations=()), selected),
+        Method("20 features, by ridge", replace(EXTRACTOR, alterations=()), selected),
         *map(relearned, ("ensemble", "network-20", "db3-20-rbf", "inna-gaussian")),
     ]
-    return {REFERENCE: LESION} | {method.summary: method for method in methods}
+    return {REFERENCE: LESION} | {method.recipe: method for method in methods}
 
 
 def main(folder: Path, *data: Path) -> None:

@@ -17,7 +17,7 @@ from dermwave_bench.tools import MissingToolError
 from dermwave_bench.wheels import arm_site
 from dermwave_train.banks import WAVELETS
 from dermwave_train.cli import read_data
-from dermwave_train.network import try_network
+from dermwave_train.network import check_network
 from dermwave_train.reports.columns import in_columns
 from dermwave_train.stored import read_json, write_json
 
@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
     old = _read_old(arguments.compare, emulated=arguments.cpu != "native") if arguments.compare else None
     dataset = read_data(arguments) if arguments.data else None
     for rival in arguments.rival:
-        try_network(rival, photos.draw("600x450"))
+        check_network(rival, photos.draw("600x450"))
     networks = [*arguments.rival, *(mobilenet_files() if arguments.mobilenet else ())]
     try:
         machine, status = _machine(arguments), 0

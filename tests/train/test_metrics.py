@@ -105,3 +105,9 @@ def test_specificity_at_a_sensitivity_is_read_from_the_roc_curve(sensitivity):
 @pytest.mark.parametrize("cut", [0.2, 100])
 def test_mcc_matches_scikit_learn_even_if_nothing_is_flagged(cut):
     assert metrics.mcc(LABELS, cut < SCORES) == pytest.approx(oracle.matthews_corrcoef(LABELS, cut < SCORES))
+
+
+def test_a_perfect_auc_is_bounded_by_the_smaller_class():
+    labels = np.arange(30) < 10
+    area = metrics.screening_figures(labels, labels * 1.0, labels, np.arange(30))["auc"]
+    assert area == pytest.approx((1, binomtest(10, 10).proportion_ci().low, 1))

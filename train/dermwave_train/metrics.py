@@ -37,6 +37,10 @@ class Estimate(NamedTuple):
         low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (np.nan, np.nan)
         return cls(float(values[0]), float(low), float(high))
 
+    def unless_perfect(self, lesions: int) -> "Estimate":
+        """Resampling cannot show a miss that the sample lacks, so a share of 1 gets the exact bound."""
+        return Estimate(1.0, 0.025 ** (1 / lesions), 1.0) if self.value == 1 else self
+
 
 def resample(statistic: Statistic, groups: Ints) -> Floats:
     """The statistic, then its value in each resample. Equal groups get equal draws, so results pair."""
@@ -100,6 +104,11 @@ def mcc(is_melanoma: Flags, flagged: Flags) -> float:
     return float(np.nan_to_num(_mcc(*_outcomes(is_melanoma, flagged).sum(axis=1, dtype=float))))
 
 
+def lesions_in_smaller_class(is_melanoma: Flags, groups: Ints) -> int:
+    """That many pairs of a melanoma and a nevus are independent, which bounds a perfect AUC."""
+    return min(len(set(groups[members])) for members in (is_melanoma, ~is_melanoma))
+
+
 def screening_figures(
     is_melanoma: Flags, scores: Floats, flagged: Flags, groups: Ints
 ) -> dict[str, Estimate]:
@@ -117,15 +126,14 @@ def screening_figures(
         "accuracy": _ratio(tp + tn, tp + fp + fn + tn),
     }
     figures = {name: Estimate.from_resamples(values) for name, values in resampled.items()}
-    # Resampling cannot show a miss that the sample lacks, so a perfect share gets the exact bound.
+    figures["auc"] = figures["auc"].unless_perfect(lesions_in_smaller_class(is_melanoma, groups))
     for name, among in {
         "sensitivity": is_melanoma,
         "specificity": ~is_melanoma,
         "ppv": flagged,
         "npv": ~flagged,
     }.items():
-        if figures[name].value == 1:
-            figures[name] = Estimate(1.0, 0.025 ** (1 / len(set(groups[among]))), 1.0)
+        figures[name] = figures[name].unless_perfect(len(set(groups[among])))
     if len(set(is_melanoma)) < 2:  # These mean nothing without both classes.
         figures |= dict.fromkeys(("average_precision", "ppv", "npv", "f1"), Estimate(np.nan, np.nan, np.nan))
     return figures

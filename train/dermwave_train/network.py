@@ -28,21 +28,20 @@ class Network:
         if [len(given.shape) for given in inputs] != [4]:
             raise ValueError("its input is not one batch of images")
         self._input, shape = inputs[0].name, inputs[0].shape
-        self._channels_last = shape[3] == 3
-        height, width = (s if isinstance(s, int) else 224 for s in shape[2 - self._channels_last :][:2])
+        self.channels_last = shape[3] == 3
+        height, width = (s if isinstance(s, int) else 224 for s in shape[2 - self.channels_last :][:2])
         self.size = (width, height)
 
     def __call__(self, image: Image.Image) -> NDArray[Any]:
         """The first output, for a batch of this one image."""
         batch = network_input(image, self.size)
-        batch = batch.transpose(0, 2, 3, 1) if self._channels_last else batch
+        batch = batch.transpose(0, 2, 3, 1) if self.channels_last else batch
         return np.asarray(self._session.run(None, {self._input: batch})[0])
 
 
-def try_network(file: os.PathLike[str], image: Image.Image) -> NDArray[Any]:
-    """The output for an image, or an error that says why this file has none."""
+def check_network(file: os.PathLike[str], image: Image.Image) -> None:
     try:
-        return Network(file)(image)
+        Network(file)(image)
     except Exception as error:  # onnxruntime's errors share no narrower base.
         raise DermwaveError(
             f"{file} is not an ONNX model that takes one float32 RGB image: {error}"

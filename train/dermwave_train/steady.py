@@ -53,7 +53,7 @@ class SteadyScaler(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             / (variances[: 1 - self.axes] + _RIDGE_PER_PHOTO * count)
         )
         kept = np.column_stack([major, telling / max(float(np.linalg.norm(telling)), 1e-9)])
-        self.projection_ = muted @ kept / np.sqrt((steady @ kept).var(axis=0).mean())
+        self.projection_ = muted @ kept / np.sqrt(max((steady @ kept).var(axis=0).mean(), 1e-12))
         return self
 
     def transform(self, rows: Floats) -> Floats:

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 import joblib
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from dermwave.cli import missing_extra
@@ -73,7 +74,11 @@ class Workbench:
 
         on_cluster = self._scheduler and not reads_photos
         with (
-            joblib.parallel_config(backend="dask" if on_cluster else "loky"),
+            # Cores are used across tasks. A library's own threads would only get in each other's way.
+            joblib.parallel_config("dask")
+            if on_cluster
+            else joblib.parallel_config("loky", inner_max_num_threads=1),
+            threadpool_limits(1),
             progress(title, len(tasks), done=len(tasks) - len(missing)) as bar,
         ):
             parallel = joblib.Parallel(-1 if on_cluster else self._jobs, return_as="generator_unordered")

@@ -124,7 +124,18 @@ def test_a_model_file_that_was_replaced_is_run_again(resumed, clinic, dermwave, 
     scores = []
     for operator in ("Identity", "Abs"):
         network = save_network(tmp_path / "net.onnx", operator)
-        dermwave("compare", clinic, "-o", resumed, "--methods", "lesion", "--embedding", network, "--jobs", 1)
+        dermwave(
+            "compare",
+            clinic,
+            "-o",
+            resumed,
+            "--methods",
+            "embedding:net",
+            "--embedding",
+            network,
+            "--jobs",
+            1,
+        )
         scores.append(table(resumed / "scores.csv")[-1])
     assert scores[0]["method"] == "embedding:net"
     assert scores[0]["score"] != scores[1]["score"]
@@ -178,18 +189,30 @@ def with_findings(clinic, tmp_path):
 @pytest.mark.parametrize("apart", [False, True], ids=["in the label table", "in a table of their own"])
 def test_checklists_are_scored_on_the_photos_that_have_findings(with_findings, resumed, dermwave, apart):
     data = with_findings(lambda line, cells: ["", *cells[1:]] if line < 12 else cells, apart)
-    assert dermwave("compare", data, "-o", resumed, "--methods", "seven-point,menzies", "--jobs", 1)[0] == 0
+    status, _, errors = dermwave(
+        "compare", data, "-o", resumed, "--methods", "seven-point,menzies", "--jobs", 1
+    )
+    assert (status, "Scored seven-point on 40 of 50 photos" in errors) == (0, True)
     rows = {row["method"]: row for row in table(resumed / "results.csv")}
     for name, photos in {"seven-point": "40", "menzies": "50"}.items():
         assert [rows[name][key] for key in ("auc", "mcc", "photos", "ms_per_photo")] == ["1", "1", photos, ""]
+        assert 0.75 < float(rows[name]["auc_low"]) < 0.85  # Some twenty lesions cannot show perfection.
 
 
-def test_an_odd_finding_is_named_and_troubles_only_the_checklists(with_findings, resumed, dermwave):
-    data = with_findings(lambda line, cells: ["maybe", *cells[1:]] if line == 7 else cells)
-    status, _, errors = dermwave("compare", data, "-o", resumed)
-    assert status == 2
-    assert "labels.csv line 7: atypical_network is 'maybe'" in errors
-    assert dermwave("compare", data, "-o", resumed, *FEW)[0] == 0
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda line, cells: ["-", *cells[1:]] if line == 7 else cells, "line 7: atypical_network is '-'"),
+        (lambda line, cells: cells if line < 6 else ["", *cells[1:]], "write 0 for an absent one"),
+    ],
+)
+def test_unusable_findings_are_named_and_stop_only_a_run_that_asks_for_them(
+    change, cause, with_findings, resumed, dermwave
+):
+    data = with_findings(change)
+    for methods, expected in {"seven-point": 2, "abcd,seven*": 0}.items():
+        status, _, errors = dermwave("compare", data, "-o", resumed, "--methods", methods)
+        assert (status, cause in errors) == (expected, True)
 
 
 def test_photos_that_cannot_be_read_are_left_out_for_all_and_sources_are_told_apart(

@@ -11,6 +11,7 @@ from skimage import draw
 
 from dermwave import DermwaveError, extract_features
 from dermwave_train import filter_bank
+from dermwave_train.compare.extractor import Extractor
 from dermwave_train.compare.features import abcd, colour, packets
 from dermwave_train.compare.features.embedding import check_embedding, embedding
 from dermwave_train.compare.features.geometry import geometry_and_colour
@@ -118,7 +119,7 @@ def test_the_231_features_match_pywavelets_whole_and_in_blocks():
 
 @pytest.mark.parametrize(("name", "wavelet"), [("lesion", "haar"), ("paper", "rbio3.1")])
 def test_our_own_methods_see_what_the_device_sees(name, wavelet, mole):
-    (row,) = METHODS[name].description.transform([mole])
+    (row,) = METHODS[name].extractor.transform([mole])
     assert np.array_equal(row, extract_features(mole, name, filter_bank(wavelet)))
 
 
@@ -174,7 +175,7 @@ def network_file(folder, shape, operator="Identity", kind=onnx.TensorProto.FLOAT
     return folder / "n"
 
 
-@pytest.mark.parametrize("shape", [[1, 3, 32, 32], ["batch", 32, 32, 3], [1, 3, "height", "width"]])
+@pytest.mark.parametrize("shape", [[1, 3, 24, 32], ["batch", 32, 24, 3], [1, 3, "height", "width"]])
 def test_an_embedding_is_the_pooled_output_for_a_photo_normalised_as_for_imagenet(shape, tmp_path, paint):
     row = embedding(network_file(tmp_path, shape), paint(), None)
     expected = (np.array([220, 180, 165]) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
@@ -203,9 +204,9 @@ def test_a_model_that_gives_no_embedding_is_refused(options, cause, tmp_path):
     st.sampled_from([0, 1, 6, 90]),
     st.sampled_from([0, 60]),
 )
-def test_every_description_gives_numbers_for_any_picture(shape, level, centre, radius, noise):
+def test_every_extractor_gives_numbers_for_any_picture(shape, level, centre, radius, noise):
     rgb = np.random.default_rng(0).normal(level, noise, (*shape, 3)).clip(0, 255).astype(np.uint8)
     rgb[draw.disk(centre, radius + 1e-3, shape=shape)] = (90, 50, 20) if radius else level
-    for description in {m.description for m in METHODS.values() if not isinstance(m.description, tuple)}:
-        (row,) = description.transform([rgb])
+    for extractor in {m.extractor for m in METHODS.values() if isinstance(m.extractor, Extractor)}:
+        (row,) = extractor.transform([rgb])
         assert np.isfinite(row[: 231 if len(row) > 1000 else None]).all()

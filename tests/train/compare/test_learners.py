@@ -9,15 +9,16 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
+from dermwave import DermwaveError
 from dermwave.features import paper
 from dermwave.synthetic import draw_lesion
-from dermwave_train.compare.learners import choices_of, fit_steps
 from dermwave_train.compare.learners.adwat import AdaptiveWaveletTree
 from dermwave_train.compare.learners.blocks import ByBlocks
+from dermwave_train.compare.learners.chain import Chain
 from dermwave_train.compare.learners.checklists import Points
 from dermwave_train.compare.learners.ensemble import OutOfTrainEnsemble, families
 from dermwave_train.compare.learners.machines import ScreeningSvm, SearchedSvm
-from dermwave_train.compare.learners.networks import Perceptron, RadialBasisNetwork
+from dermwave_train.compare.learners.networks import Mlp, RadialBasisNetwork
 from dermwave_train.compare.learners.rules import Rules, quality
 from dermwave_train.compare.learners.tuning import Tuned
 from dermwave_train.compare.methods import METHODS
@@ -32,6 +33,10 @@ def two_gaussians(count, seed):
     return rows, is_melanoma
 
 
+def fitted(learner, rows, is_melanoma, groups=None):
+    return Chain((learner,)).fit(rows, is_melanoma, groups).pipeline_[-1]
+
+
 def rings(seed):
     points, inner = make_circles(300, noise=0.08, factor=0.4, random_state=seed)
     return 2 * points, inner == 1
@@ -40,7 +45,7 @@ def rings(seed):
 @pytest.mark.parametrize(
     "learner",
     [
-        *(Perceptron(solver=solver, penalty=0.1) for solver in ("lbfgs", "adam", "sgd")),
+        *(Mlp(solver=solver, penalty=0.1) for solver in ("lbfgs", "adam", "sgd")),
         RadialBasisNetwork(10),
         OutOfTrainEnsemble(3),
         SearchedSvm("linear", 8, 8),
@@ -51,7 +56,7 @@ def rings(seed):
 )
 def test_a_learner_nears_the_best_possible_and_does_not_favour_the_larger_class(learner):
     rows, is_melanoma = two_gaussians(4000, 1)
-    flagged = learner.fit(*two_gaussians(1000, 0)).predict(rows)
+    flagged = fitted(learner, *two_gaussians(1000, 0)).predict(rows)
     assert [flagged[is_melanoma].mean(), 1 - flagged[~is_melanoma].mean()] == pytest.approx(
         [0.84, 0.84], abs=0.09
     )
@@ -60,7 +65,7 @@ def test_a_learner_nears_the_best_possible_and_does_not_favour_the_larger_class(
 @pytest.mark.parametrize(
     "learner",
     [
-        Perceptron((10, 10), penalty=0.01),
+        Mlp((10, 10), penalty=0.01),
         RadialBasisNetwork(),
         OutOfTrainEnsemble(3),
         SearchedSvm("gaussian", 8, 8),
@@ -69,11 +74,11 @@ def test_a_learner_nears_the_best_possible_and_does_not_favour_the_larger_class(
     ids=lambda learner: type(learner).__name__,
 )
 def test_a_learner_that_can_bend_parts_two_rings(learner):
-    assert learner.fit(*rings(0)).score(*rings(1)) > 0.97
+    assert fitted(learner, *rings(0)).score(*rings(1)) > 0.97
 
 
 def test_the_ensemble_takes_no_member_from_a_family_that_cannot_bend():
-    members = {family for family, _ in OutOfTrainEnsemble(5).fit(*rings(0)).members_}
+    members = {family for family, _ in fitted(OutOfTrainEnsemble(5), *rings(0)).members_}
     assert not members & {"linear discriminant", "second-order perceptron"}
 
 
@@ -83,12 +88,12 @@ def test_ctrl_c_stops_a_perceptron_instead_of_leaving_it_half_trained(monkeypatc
 
     monkeypatch.setattr(MLPClassifier, "_backprop", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        Perceptron(solver="adam").fit(*rings(0))
+        Mlp(solver="adam").fit(*rings(0))
 
 
 def test_our_svm_cuts_for_high_sensitivity():
     rows, is_melanoma = two_gaussians(4000, 1)
-    learners = [ScreeningSvm().fit(*two_gaussians(1000, seed)) for seed in range(2, 7)]
+    learners = [fitted(ScreeningSvm(), *two_gaussians(1000, seed)) for seed in range(2, 7)]
     # A cut-off from 200 melanomas varies by two or three points, so this is the mean of five.
     assert np.mean([ours.predict(rows[is_melanoma]) for ours in learners]) == pytest.approx(0.95, abs=0.03)
     assert roc_auc_score(is_melanoma, learners[0].decision_function(rows)) > 0.89
@@ -97,20 +102,20 @@ def test_our_svm_cuts_for_high_sensitivity():
 def test_tuning_is_not_fooled_by_second_photos_of_a_lesion():
     rows, is_melanoma = (part.repeat(3, axis=0) for part in two_gaussians(200, 0))
     tuned = Tuned(SVC(class_weight="balanced"), {"gamma": [0.1, 1000]})
-    assert tuned.fit(rows, is_melanoma).settings_ == {"gamma": 1000}  # It learns them by heart.
-    steps = fit_steps(make_pipeline(tuned), rows, is_melanoma, groups=np.arange(600) // 3, sources=None)
-    assert choices_of(steps, ["a", "b", "c"]) == ["gamma 0.1"]
+    assert fitted(tuned, rows, is_melanoma).settings_ == {"gamma": 1000}  # It learns them by heart.
+    lesions = [f"lesion {photo // 3}" for photo in range(600)]
+    assert fitted(tuned, rows, is_melanoma, lesions).choices(["a", "b", "c"]) == ["gamma 0.1"]
 
 
 def test_the_search_keeps_the_features_that_matter():
     rows = np.random.default_rng(0).normal(size=(150, 8))
-    searched = SearchedSvm("gaussian", 15, 15).fit(rows, rows[:, 2] * rows[:, 5] > 0)
+    searched = fitted(SearchedSvm("gaussian", 15, 15), rows, rows[:, 2] * rows[:, 5] > 0)
     assert searched.choices(list("abcdefgh"))[0] == "features: c, f"
 
 
 def test_a_photos_decision_is_the_mean_of_its_blocks():
     rows = np.array([[1, 0, 3, 0, 8, 0], [2, 1, *[np.nan] * 4]])
-    learner = ByBlocks(make_pipeline(Points((1, 10), 0)), blocks=3).fit(rows, np.array([True, False]))
+    learner = fitted(ByBlocks(Chain((Points((1, 10), 0),)), blocks=3), rows, np.array([True, False]))
     assert learner.decision_function(rows).tolist() == [4, 12]
 
 
@@ -157,7 +162,7 @@ def test_approximate_rules_pass_over_wrong_labels_that_exact_ones_learn():
 
 
 def decision(method, row):
-    return METHODS[method].pipeline().decision_function(np.array([row], float)).item()
+    return METHODS[method].steps[-1].decision_function(np.array([row], float)).item()
 
 
 @pytest.mark.parametrize(("grades", "score"), [((0, 0, 1, 1), 1), ((1, 4, 3, 3), 4.7), ((2, 8, 6, 5), 8.9)])
@@ -196,5 +201,21 @@ def test_menzies_wants_no_negative_feature_and_one_positive(found, is_suspicious
 @pytest.mark.parametrize("name", ["lesion", "geometry-rules-approximate"])
 def test_a_recipe_is_a_scikit_learn_pipeline_from_photos_to_verdicts(name):
     photos = [draw_lesion(seed, seed % 2, (284, 213)) for seed in range(24)]
-    pipeline = make_pipeline(METHODS[name].description, METHODS[name].pipeline())
+    pipeline = make_pipeline(METHODS[name].extractor, METHODS[name].learner())
     assert cross_val_score(pipeline, photos, np.arange(24) % 2 == 1, cv=2, scoring="roc_auc").mean() > 0.8
+
+
+def test_labels_may_be_ones_and_zeros_but_not_words():
+    rules = Chain((Rules(),))
+    assert np.array_equal(rules.fit(GRID, CONCEPT.astype(int).tolist()).predict(GRID), CONCEPT)
+    with pytest.raises(DermwaveError, match="True or 1 for melanoma"):
+        rules.fit(GRID, np.where(CONCEPT, "melanoma", "nevus"))
+
+
+@pytest.mark.parametrize(
+    "name", ["lesion", "ensemble", "db3-10-rbf", "db3-10-svm", "adwat", "db3-rules-exact", "inna-linear"]
+)
+def test_photos_that_are_all_alike_get_one_decision(name):
+    rows, is_melanoma = np.ones((24, 543)), np.arange(24) % 2 == 0
+    learner = METHODS[name].learner().fit(np.tile(rows, 3 if name == "lesion" else 1), is_melanoma)
+    assert np.ptp(learner.decision_function(rows)) == pytest.approx(0)

@@ -4,11 +4,10 @@ import argparse
 from pathlib import Path
 
 from dermwave.cli import tell
-from dermwave.errors import DermwaveError
 from dermwave_train.cli import add_data, add_seed, add_workbench, names, open_workbench, read_data, tell_notes
 from dermwave_train.compare.comparison import compare
 from dermwave_train.compare.methods import METHODS, REFERENCE
-from dermwave_train.compare.plan import choose_methods, lacking_findings
+from dermwave_train.compare.plan import choose_methods, runnable
 from dermwave_train.compare.results import Results
 from dermwave_train.data.shortcuts import shortcut_warnings
 from dermwave_train.study.plan import MAX_PHOTOS, sample_of
@@ -34,19 +33,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_seed(parser)
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.epilog = "methods:\n" + "\n".join(f"  {name:<28}{m.summary}" for name, m in METHODS.items())
+    parser.epilog = "methods:\n" + "\n".join(f"  {name:<28}{m.recipe}" for name, m in METHODS.items())
 
 
 def run(arguments: argparse.Namespace) -> int:
     methods = choose_methods(arguments.methods, arguments.embedding)
     everything = read_data(arguments)
     dataset, remarks = sample_of(everything.melanomas_and_nevi(), MAX_PHOTOS, arguments.seed)
-    for name, cause in lacking_findings(methods, dataset).items():
-        if name in [given.replace("_", "-") for given in arguments.methods]:
-            raise DermwaveError(f"cannot run {name}: {cause}")
-        remarks.append(f"Left out {name}: {cause}.")
-        del methods[name]
-    remarks += shortcut_warnings(dataset)
+    methods, unfit = runnable(methods, arguments.methods, dataset)
+    remarks += unfit + shortcut_warnings(dataset)
     for remark in remarks:
         tell(remark)
     with open_workbench(arguments, "comparison") as workbench:

@@ -11,15 +11,14 @@ from typing import Any, NamedTuple
 import joblib
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.pipeline import Pipeline
 
 from dermwave.errors import PhotoError
-from dermwave_train.compare.description import Description, frame_of
-from dermwave_train.compare.learners import choices_of, fit_steps
-from dermwave_train.compare.methods import Method
+from dermwave_train.compare.extractor import Extractor, frame_of
+from dermwave_train.compare.learners.chain import Chain
+from dermwave_train.compare.methods import Findings, Method
 from dermwave_train.data import DataSet
 from dermwave_train.folds import assign_folds, require_both_classes
-from dermwave_train.metrics import Flags, Floats, Ints
+from dermwave_train.metrics import Floats, Ints
 from dermwave_train.training import FOLDS
 from dermwave_train.workbench import Arrays, Workbench
 
@@ -50,22 +49,15 @@ class _Table(NamedTuple):
 
 def compare(workbench: Workbench, dataset: DataSet, methods: Mapping[str, Method], seed: int) -> Comparison:
     """`dataset` holds melanomas and nevi alone."""
-    dataset, tables = _tables(workbench, dataset, (method.description for method in methods.values()))
+    dataset, tables = _tables(workbench, dataset, (method.extractor for method in methods.values()))
     is_melanoma, groups, sources = dataset.is_melanoma, dataset.groups, dataset.sources
     folds = assign_folds(is_melanoma, groups, FOLDS, seed)
 
     def arguments(task: tuple[int, str]) -> tuple[Any, ...]:
         training, method = folds != task[0], methods[task[1]]
-        names, rows, _ = tables[method.description]
-        known = {"groups": groups[training], "sources": sources[training]}
-        return (
-            method.pipeline(seed),
-            names,
-            rows[training],
-            is_melanoma[training],
-            known,
-            rows[~training, : len(names)],
-        )
+        names, rows, _ = tables[method.extractor]
+        examples = rows[training], is_melanoma[training], groups[training], sources[training]
+        return method.learner(seed), examples, rows[~training, : len(names)], names
 
     # Fold by fold, so that slow and quick methods mix and the time left is well judged.
     tasks = list(product(range(FOLDS), methods))
@@ -76,70 +68,67 @@ def compare(workbench: Workbench, dataset: DataSet, methods: Mapping[str, Method
         for fold in range(FOLDS):
             decisions[folds == fold] = results[fold, name]["decisions"]
         deciding = float(np.median([results[fold, name]["seconds"] for fold in range(FOLDS)]))
-        seconds = tables[method.description].seconds + deciding
+        seconds = tables[method.extractor].seconds + deciding
         outcomes[name] = Outcome(method, decisions, seconds, results[0, name]["choices"].tolist())
     return Comparison(dataset, folds, outcomes)
 
 
 def _tables(
-    workbench: Workbench, dataset: DataSet, wanted: Iterable[Description | tuple[str, ...]]
+    workbench: Workbench, dataset: DataSet, wanted: Iterable[Extractor | Findings]
 ) -> tuple[DataSet, dict[object, _Table]]:
-    """The photos that could be read, and each description's rows for them."""
+    """The photos that could be read, and each extractor's rows for them."""
     wanted = list(dict.fromkeys(wanted))
-    examples = {d: d.example() for d in wanted if isinstance(d, Description)}
-    # A description is known by its answers too, so a model file that was replaced is noticed.
-    recipes = {d: joblib.hash((d, example)) for d, example in examples.items()}
-    rows = {
-        d: np.empty((len(dataset), (1 + len(d.alterations)) * len(e)), np.float32)
-        for d, e in examples.items()
-    }
-    seconds: dict[Description, list[float]] = {d: [] for d in examples}
+    examples = {source: source.example() for source in wanted if isinstance(source, Extractor)}
+    # An extractor is known by its answers too, so a model file that was replaced is noticed.
+    identities = {extractor: joblib.hash((extractor, row)) for extractor, row in examples.items()}
+    found: dict[Extractor, dict[int, Arrays]] = {extractor: {} for extractor in examples}
     failures = {}
     tasks = list(product(range(len(dataset)), examples))
     for number, result in workbench.map(
         "features",
-        _describe,
+        _extract,
         tasks,
         arguments=lambda task: (dataset.samples[task[0]].path, task[1]),
-        identity=lambda task: dataset.samples[task[0]].digest + recipes[task[1]],
+        identity=lambda task: dataset.samples[task[0]].digest + identities[task[1]],
         reads_photos=True,
     ):
-        photo, description = tasks[number]
+        photo, extractor = tasks[number]
         if "failure" in result:
             failures[photo] = str(result["failure"])
         else:
-            rows[description][photo] = result["row"]
-            seconds[description].append(float(result["seconds"]))
-
+            found[extractor][photo] = result
+    read = [photo for photo in range(len(dataset)) if photo not in failures]
     dataset = dataset.without(failures)
     require_both_classes(dataset.is_melanoma, dataset.groups)
-    return dataset, {
-        d: _Table(list(examples[d]), np.delete(rows[d], list(failures), axis=0), float(np.median(seconds[d])))
-        if isinstance(d, Description)
-        else _Table(list(d), dataset.findings(d), np.nan)
-        for d in wanted
-    }
+
+    def table(source: Extractor | Findings) -> _Table:
+        if isinstance(source, Findings):
+            return _Table(list(source.columns), dataset.findings(source.columns), np.nan)
+        rows, seconds = (
+            np.array([found[source][photo][key] for photo in read]) for key in ("row", "seconds")
+        )
+        return _Table(list(examples[source]), rows, float(np.median(seconds)))
+
+    return dataset, {source: table(source) for source in wanted}
 
 
-def _describe(path: Path, description: Description) -> Arrays:
-    # Each description decodes the photo for itself, so that its time is its own.
+def _extract(path: Path, extractor: Extractor) -> Arrays:
+    # Each extractor decodes the photo for itself, so that its time is its own.
     start = time.perf_counter()
     try:
         frame = frame_of(path)
     except PhotoError as error:
         return {"failure": np.array(str(error))}
-    row = description.row(frame)
+    row = extractor.row(frame)
     seconds = time.perf_counter() - start
-    return {"row": np.array(row + description.altered_rows(frame), np.float32), "seconds": np.array(seconds)}
+    return {"row": np.array(row + extractor.altered_rows(frame), np.float32), "seconds": np.array(seconds)}
 
 
-def _fit_and_decide(
-    steps: Pipeline, names: list[str], rows: Floats, is_melanoma: Flags, known: Arrays, held_out: Floats
-) -> Arrays:
-    rows, held_out = rows.astype(np.float64), held_out.astype(np.float64)
-    fit_steps(steps, rows, is_melanoma, **known)
+def _fit_and_decide(learner: Chain, examples: tuple[Any, ...], held_out: Floats, names: list[str]) -> Arrays:
+    learner.fit(*examples)
+    times = timeit.repeat(lambda: learner.decision_function(held_out[:1]), number=1)
     return {
-        "decisions": steps.decision_function(held_out),
-        "seconds": np.median(timeit.repeat(lambda: steps.decision_function(held_out[:1]), number=1)),
-        "choices": np.array(choices_of(steps, names), str),
+        "decisions": learner.decision_function(held_out),
+        "seconds": np.array(np.median(times)),
+        "choices": np.array(learner.choices(names), str),
     }

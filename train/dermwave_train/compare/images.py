@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from dermwave.photo import FRAME_SIZE, Frame
+
 Rgb: TypeAlias = NDArray[np.uint8]
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -15,6 +17,11 @@ Segmentation: TypeAlias = Callable[[Rgb], Mask]
 """Finds the lesion. Its mask is never empty."""
 Features: TypeAlias = Callable[[Rgb, Mask], dict[str, float]]
 """Gives the same names, in the same order, for every photo."""
+
+
+def as_frame(rgb: Rgb) -> Frame:
+    """For the device's own code. These pixels came from a frame, so they need no scaling."""
+    return Frame(rgb, FRAME_SIZE, enlargement=1)
 
 
 def grey(rgb: Rgb) -> NDArray[np.uint8]:

@@ -4,16 +4,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sklearn.base import clone
 from sklearn.feature_selection import SelectKBest
-from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 
 from dermwave.features import find_feature_set
 from dermwave_train import fitting
 from dermwave_train.banks import DEFAULT_WAVELETS
-from dermwave_train.compare.description import Description
+from dermwave_train.compare.extractor import Extractor
 from dermwave_train.compare.features.abcd import abcd_grades
 from dermwave_train.compare.features.embedding import embedding
 from dermwave_train.compare.features.geometry import geometry_and_colour
@@ -26,10 +24,11 @@ from dermwave_train.compare.features.packets import (
 from dermwave_train.compare.features.region import region_features
 from dermwave_train.compare.learners.adwat import AdaptiveWaveletTree
 from dermwave_train.compare.learners.blocks import ByBlocks
+from dermwave_train.compare.learners.chain import Chain
 from dermwave_train.compare.learners.checklists import Menzies, Points
 from dermwave_train.compare.learners.ensemble import OutOfTrainEnsemble
 from dermwave_train.compare.learners.machines import ScreeningSvm, SearchedSvm
-from dermwave_train.compare.learners.networks import Perceptron, RadialBasisNetwork
+from dermwave_train.compare.learners.networks import Mlp, RadialBasisNetwork
 from dermwave_train.compare.learners.rules import Rules
 from dermwave_train.compare.learners.tuning import Tuned
 from dermwave_train.compare.preparation import equalise, median_filter, stretch_contrast
@@ -42,36 +41,38 @@ from dermwave_train.svm import KERNELS
 REFERENCE = "lesion"
 
 
+class Findings(NamedTuple):
+    """In place of an extractor: rows come from these columns of the label table."""
+
+    columns: tuple[str, ...]
+
+
 class Method(NamedTuple):
-    summary: str
-    description: Description | tuple[str, ...]
-    """What gives each photo its row: the photo itself, or these columns of the label table."""
+    recipe: str
+    """In words."""
+    extractor: Extractor | Findings
     steps: tuple[Any, ...]
     """Scaling, selection and the learner."""
 
-    def pipeline(self, seed: int = 0) -> Pipeline:
-        """A fresh copy of the steps."""
-        pipeline = clone(make_pipeline(*self.steps))
-        return pipeline.set_params(
-            **{name: seed for name in pipeline.get_params() if name.endswith("__seed")}
-        )
+    def learner(self, seed: int = 0) -> Chain:
+        return Chain(self.steps, seed)
 
 
 def on_embedding(file: Path) -> Method:
     return Method(
-        f"the embedding of {file.name}; our SVM", Description(partial(embedding, file)), (ScreeningSvm(),)
+        f"the embedding of {file.name}; our SVM", Extractor(partial(embedding, file)), (ScreeningSvm(),)
     )
 
 
-def _ours(name: str, summary: str) -> Method:
+def _ours(name: str, recipe: str) -> Method:
     feature_set = find_feature_set(name)
     features = partial(device_features, name, DEFAULT_WAVELETS[name])
-    description = Description(features, alterations=tuple(fitting.alterations(feature_set)))
-    return Method(summary, description, (ScreeningSvm(fitting.scaling_for(feature_set)),))
+    extractor = Extractor(features, alterations=tuple(fitting.alterations(feature_set)))
+    return Method(recipe, extractor, (ScreeningSvm(fitting.scaling_for(feature_set)),))
 
 
-def _perceptron(*hidden: int) -> Tuned:
-    return Tuned(Perceptron(hidden), {"solver": ["lbfgs", "adam", "sgd"], "penalty": [0.1, 1, 3, 10]})
+def _mlp(*hidden: int) -> Tuned:
+    return Tuned(Mlp(hidden), {"solver": ["lbfgs", "adam", "sgd"], "penalty": [0.1, 1, 3, 10]})
 
 
 def _ridge(count: int) -> tuple[Any, ...]:
@@ -79,9 +80,9 @@ def _ridge(count: int) -> tuple[Any, ...]:
 
 
 _PAPER = _ours("paper", "252 rbio3.1 features; our SVM")
-_DB3 = Description(db3_features)
-_GEOMETRY = Description(geometry_and_colour, (equalise,), by_threshold)
-_REGION = Description(region_features, (median_filter, stretch_contrast), by_superpixels)
+_DB3 = Extractor(db3_features)
+_GEOMETRY = Extractor(geometry_and_colour, (equalise,), by_threshold)
+_REGION = Extractor(region_features, (median_filter, stretch_contrast), by_superpixels)
 
 _GRID = {"C": [2.0**power for power in range(-1, 10, 2)], "gamma": [2.0**power for power in range(-12, 1, 2)]}
 _SVM = (MinMaxScaler((-1, 1)), Tuned(SVC(class_weight="balanced"), _GRID))
@@ -93,14 +94,14 @@ METHODS = {
     # The resolution study.
     "ensemble": Method(
         "252 rbio3.1 features; out-of-train ensemble",
-        _PAPER.description,
+        _PAPER.extractor,
         (StandardScaler(), OutOfTrainEnsemble()),
     ),
     **{
         f"network-{'-'.join(map(str, hidden))}": Method(
             f"252 rbio3.1 features; MLP of {' and '.join(map(str, hidden))} hidden units",
-            _PAPER.description,
-            (StandardScaler(), _perceptron(*hidden)),
+            _PAPER.extractor,
+            (StandardScaler(), _mlp(*hidden)),
         )
         for hidden in ((10,), (20,), (10, 10), (20, 10), (20, 20))
     },
@@ -113,44 +114,44 @@ METHODS = {
         for count in (10, 20)
         for name, words, steps in (
             ("svm", "RBF SVM", _SVM),
-            ("mlp", "MLP", (_perceptron(10),)),
+            ("mlp", "MLP", (_mlp(10),)),
             ("rbf", "RBF network", (_RADIAL,)),
         )
     },
     "db3-blocks-mlp": Method(
         "10 db3 features of 64x64 blocks of the lesion, by ridge; MLP",
-        Description(db3_block_features, segmentation=by_threshold),
-        (ByBlocks(make_pipeline(*_ridge(10), _perceptron(10)), MOST_BLOCKS),),
+        Extractor(db3_block_features, segmentation=by_threshold),
+        (ByBlocks(Chain((*_ridge(10), _mlp(10))), MOST_BLOCKS),),
     ),
     "adwat": Method(
-        "adaptive db3 tree", Description(partial(device_features, "paper", "db3")), (AdaptiveWaveletTree(),)
+        "adaptive db3 tree", Extractor(partial(device_features, "paper", "db3")), (AdaptiveWaveletTree(),)
     ),
     "geometry-svm": Method("70 geometry and colour features, after equalising; RBF SVM", _GEOMETRY, _SVM),
     "geometry-plain-svm": Method(
         "70 geometry and colour features, without equalising; RBF SVM",
-        Description(geometry_and_colour, (), by_threshold),
+        Extractor(geometry_and_colour, (), by_threshold),
         _SVM,
     ),
     **{
         f"{name}-rules-{kind}": Method(
             f"10 {words} features, by ChiMerge and Promise; {kind} AQ rules",
-            description,
+            extractor,
             (ChiMerge(), SelectKBest(promise, k=10), Rules(exact=kind == "exact")),
         )
-        for name, words, description in (("geometry", "geometry and colour", _GEOMETRY), ("db3", "db3", _DB3))
+        for name, words, extractor in (("geometry", "geometry and colour", _GEOMETRY), ("db3", "db3", _DB3))
         for kind in ("exact", "approximate")
     },
     "abcd": Method(
         "total dermoscopy score of measured grades",
-        Description(abcd_grades, segmentation=by_threshold),
+        Extractor(abcd_grades, segmentation=by_threshold),
         (Points((1.3, 0.1, 0.5, 0.5), suspicious_from=4.75),),
     ),
     "seven-point": Method(
         "7-point checklist of a clinician's findings",
-        findings.SEVEN_POINT,
+        Findings(findings.SEVEN_POINT),
         (Points((2, 2, 2, 1, 1, 1, 1), suspicious_from=3),),
     ),
-    "menzies": Method("Menzies method on a clinician's findings", findings.MENZIES, (Menzies(),)),
+    "menzies": Method("Menzies method on a clinician's findings", Findings(findings.MENZIES), (Menzies(),)),
     # The kernel fuzzy C-means paper.
     **{
         f"inna-{kernel}": Method(

@@ -16,6 +16,7 @@ from dermwave_train.metrics import (
     Estimate,
     Flags,
     Floats,
+    lesions_in_smaller_class,
     mean_fold_auc,
     resample,
     screening_figures,
@@ -90,24 +91,25 @@ class Results:
         at_cut_off = screening_figures(is_melanoma, decisions, decisions >= 0, groups)
         screening = resample(partial(specificity_at, SENSITIVITY, is_melanoma, decisions), groups)
         figures = {
-            "auc": Estimate.from_resamples(area.clip(0, 1)),
+            "auc": self._auc(outcome, scored),
             "difference": Estimate.from_resamples(area - reference),
             **{key: at_cut_off[key] for key in ("sensitivity", "specificity", "mcc")},
-            "specificity_at_95": Estimate.from_resamples(screening),
+            "specificity_at_95": Estimate.from_resamples(screening).unless_perfect(
+                len(set(groups[~is_melanoma]))
+            ),
         }
-        sources = dict.fromkeys(dataset.sources.tolist())
-        by_source = {
-            source: Estimate.from_resamples(
-                self._areas(outcome, scored & (dataset.sources == source)).clip(0, 1)
-            )
-            for source in sources
-            if len(sources) > 1
-        }
+        names = dict.fromkeys(dataset.sources.tolist())
+        by_source = {s: self._auc(outcome, scored & (dataset.sources == s)) for s in names if len(names) > 1}
         return Standing(name, outcome, int(scored.sum()), figures, by_source)
 
+    def _auc(self, outcome: Outcome, photos: Flags) -> Estimate:
+        dataset = self.comparison.dataset
+        lesions = lesions_in_smaller_class(dataset.is_melanoma[photos], dataset.groups[photos])
+        if not lesions:
+            return Estimate(np.nan, np.nan, np.nan)
+        return Estimate.from_resamples(self._areas(outcome, photos).clip(0, 1)).unless_perfect(lesions)
+
     def _areas(self, outcome: Outcome, photos: Flags) -> Floats:
-        if not photos.any():
-            return np.array([np.nan])
         dataset, folds = self.comparison.dataset, self.comparison.folds
         area = partial(mean_fold_auc, dataset.is_melanoma[photos], outcome.decisions[photos], folds[photos])
         return widened(resample(area, dataset.groups[photos]), FOLDS)
@@ -141,4 +143,4 @@ def _row(standing: Standing) -> dict[str, Any]:
         **{f"auc_in_{source}": estimate.value for source, estimate in standing.by_source.items()},
     }
     known = {key: None if np.isnan(number) else number for key, number in numbers.items()}
-    return {"method": standing.name, **known, "recipe": standing.outcome.method.summary}
+    return {"method": standing.name, **known, "recipe": standing.outcome.method.recipe}

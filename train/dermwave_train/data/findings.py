@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from dermwave.errors import DermwaveError
-from dermwave_train.data.formats import BLANK_IDS, normal
+from dermwave_train.data.formats import normal
 
 SEVEN_POINT = (
     *("atypical_network", "atypical_vessels", "blue_white_veil"),
@@ -18,7 +18,11 @@ MENZIES = (
     *("peripheral_black_dots", "many_colours", "blue_grey_dots", "broadened_network"),
 )
 
-_VALUES = {"1|yes|y|true|present": 1.0, "0|no|n|false|absent|none": 0.0}
+_VALUES = {
+    "1|yes|y|true|present": 1.0,
+    "0|no|n|false|absent|none|not present": 0.0,
+    r"|\?|#?n/?a|nan|null|unknown": math.nan,
+}
 
 
 class Finding(NamedTuple):
@@ -39,8 +43,6 @@ def finding_columns(header: list[str]) -> dict[str, str]:
 def presence(findings: Mapping[str, Finding], name: str) -> float:
     """1 or 0, or NaN if nobody looked."""
     text, where = findings.get(name, Finding("", ""))
-    if normal(text) in BLANK_IDS - {"none"}:
-        return math.nan
     for pattern, value in _VALUES.items():
         if re.fullmatch(pattern, normal(text)):
             return value

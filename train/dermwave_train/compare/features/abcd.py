@@ -61,7 +61,7 @@ def structure_shares(lightness: Floats, mask: Mask) -> dict[str, float]:
     is_line = (across > _LEAST_CONTRAST) & (along < across / 2)
 
     offsets = np.indices(mask.shape) - sampled(mask).mean(axis=0)[:, None, None]
-    at_rim = mask & ~ndimage.minimum_filter(mask, 2 * int(np.sqrt(mask.sum()) / 8) + 1, mode="constant")
+    at_rim = mask & ~ndimage.minimum_filter(mask, 2 * int(np.sqrt(mask.sum()) / 8) + 3, mode="constant")
     # A line points outwards where its curvature runs round the lesion.
     outwards = np.cos(2 * (direction - np.arctan2(offsets[1], offsets[0])))
     _, coarse_along, _ = _curvature(lightness, _COARSE)

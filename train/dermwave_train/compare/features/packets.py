@@ -5,10 +5,9 @@ from numpy.typing import NDArray
 from skimage.util import view_as_blocks
 
 from dermwave.features import find_feature_set, paper
-from dermwave.photo import FRAME_SIZE, Frame
 from dermwave.wavelets import BAND_NAMES
 from dermwave_train.banks import filter_bank
-from dermwave_train.compare.images import Mask, Rgb, grey
+from dermwave_train.compare.images import Mask, Rgb, as_frame, grey
 from dermwave_train.metrics import Floats
 
 BLOCK_SIDE = 64
@@ -27,12 +26,12 @@ DB3_NAMES = tuple(
 
 def device_features(name: str, wavelet: str, rgb: Rgb, _: Mask) -> dict[str, float]:
     feature_set = find_feature_set(name)
-    row = feature_set.extract(Frame(rgb, FRAME_SIZE, 1), filter_bank(wavelet))
+    row = feature_set.extract(as_frame(rgb), filter_bank(wavelet))
     return dict(zip(feature_set.names, row.tolist(), strict=True))
 
 
 def db3_features(rgb: Rgb, _: Mask) -> dict[str, float]:
-    return dict(zip(DB3_NAMES, _db3_row(paper.luma_plane(Frame(rgb, FRAME_SIZE, 1))).tolist(), strict=True))
+    return dict(zip(DB3_NAMES, _db3_row(paper.luma_plane(as_frame(rgb))).tolist(), strict=True))
 
 
 def db3_block_features(rgb: Rgb, mask: Mask) -> dict[str, float]:

@@ -10,7 +10,7 @@ from dermwave.wavelets import BAND_NAMES
 from dermwave_train.compare.learners import Learner
 from dermwave_train.metrics import Flags, Floats
 
-_SHARE_OF_THE_BEST = 0.5
+_SHARE_OF_THE_BEST = 0.8
 
 
 class _Test(NamedTuple):
@@ -27,7 +27,7 @@ class AdaptiveWaveletTree(Learner):
     """Takes rows of the `paper` features. Its decision says which class's tree a photo's is more like.
 
     A channel is kept, and split further, if one of its three features separates the classes at
-    least half as well as the best at its level.
+    least four fifths as well as the best at its level.
     """
 
     def fit(self, rows: Floats, is_melanoma: Flags) -> Self:

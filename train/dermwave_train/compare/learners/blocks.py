@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 
-from dermwave_train.compare.learners import Learner, choices_of, fit_steps, lesions
+from dermwave_train.compare.learners import Learner
+from dermwave_train.compare.learners.chain import Chain
 from dermwave_train.metrics import Flags, Floats, Ints
 
 
@@ -16,23 +16,20 @@ from dermwave_train.metrics import Flags, Floats, Ints
 class ByBlocks(Learner):
     """A row holds `blocks` shorter rows, of which some may be NaN. Its decision is the mean of theirs."""
 
-    pipeline: Pipeline
+    learner: Chain
     blocks: int
 
-    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints | None = None) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints) -> Self:
         photo_of, blocks = self._split(rows)
-        groups = lesions(groups, len(rows))[photo_of]
-        self.pipeline_ = fit_steps(clone(self.pipeline), blocks, is_melanoma[photo_of], groups=groups)
+        self.learner_: Chain = clone(self.learner).fit(blocks, is_melanoma[photo_of], groups[photo_of])
         return self
 
     def decision_function(self, rows: Floats) -> Floats:
         photo_of, blocks = self._split(rows)
-        return np.bincount(photo_of, self.pipeline_.decision_function(blocks)) / np.bincount(photo_of)
+        return np.bincount(photo_of, self.learner_.decision_function(blocks)) / np.bincount(photo_of)
 
     def choices(self, names: Sequence[str]) -> list[str]:
-        return choices_of(
-            self.pipeline_, [name.partition(":")[2] for name in names[: len(names) // self.blocks]]
-        )
+        return self.learner_.choices([name.partition(":")[2] for name in names[: len(names) // self.blocks]])
 
     def _split(self, rows: Floats) -> tuple[Ints, Floats]:
         blocks = rows.reshape(len(rows), self.blocks, -1)

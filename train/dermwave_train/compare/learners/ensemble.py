@@ -12,8 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
-from dermwave_train.compare.learners import Learner, lesions
-from dermwave_train.compare.learners.networks import Perceptron
+from dermwave_train.compare.learners import Learner
+from dermwave_train.compare.learners.networks import Mlp
 from dermwave_train.compare.learners.tuning import merit
 from dermwave_train.folds import assign_folds
 from dermwave_train.metrics import Flags, Floats, Ints
@@ -28,8 +28,8 @@ class OutOfTrainEnsemble(Learner):
     size: int = 9
     seed: int = 0
 
-    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints | None = None) -> Self:
-        random, groups = np.random.default_rng(self.seed), lesions(groups, len(rows))
+    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints) -> Self:
+        random = np.random.default_rng(self.seed)
         self.members_ = []
         for seed in random.integers(2**32, size=self.size).tolist():
             out = assign_folds(is_melanoma, groups, _PARTS, seed) == 0
@@ -63,7 +63,7 @@ def families(seed: int) -> dict[str, Any]:
     return {
         "linear discriminant": LinearDiscriminantAnalysis("lsqr", shrinkage=penalty / 50, priors=[0.5, 0.5]),
         "polynomial kernel ridge": PolynomialRidge(int(random.integers(2, 4)), penalty),
-        "multilayer perceptron": Perceptron((units,), "adam", penalty / 10, seed),
+        "multilayer perceptron": Mlp((units,), "adam", penalty / 10, seed),
         "second-order perceptron": LogisticRegression(
             C=1 / penalty, solver="newton-cholesky", class_weight="balanced"
         ),

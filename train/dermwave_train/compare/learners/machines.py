@@ -10,7 +10,7 @@ from scipy.special import logit
 from sklearn.utils.class_weight import compute_sample_weight
 
 from dermwave_train import fitting, svm
-from dermwave_train.compare.learners import Learner, lesions
+from dermwave_train.compare.learners import Learner
 from dermwave_train.compare.learners.tuning import tuning_folds
 from dermwave_train.compare.selection.optimiser import minimise
 from dermwave_train.fitting import Examples, Scaling
@@ -31,12 +31,11 @@ class ScreeningSvm(Learner):
         self,
         rows: Floats,
         is_melanoma: Flags,
-        groups: Ints | None = None,
-        sources: NDArray[np.str_] | None = None,
+        groups: Ints,
+        sources: NDArray[np.str_],
     ) -> Self:
         views = np.array(np.hsplit(rows, 1 + len(self.scaling.muting)), np.float32)
-        sources = np.full(len(rows), "") if sources is None else sources
-        examples = Examples(views, is_melanoma, lesions(groups, len(rows)), sources)
+        examples = Examples(views, is_melanoma, groups, sources)
         self.choice_ = fitting.choose(self.scaling, examples, "gaussian", self.seed)
         self.pipeline_ = fitting.fit(self.scaling, examples, self.choice_.setting)
         return self
@@ -60,7 +59,7 @@ class SearchedSvm(Learner):
     iterations: int = 30
     seed: int = 0
 
-    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints | None = None) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints) -> Self:
         sample, folds = tuning_folds(is_melanoma, groups, _SEARCH_PHOTOS, self.seed)
         sampled, labels = rows[sample], is_melanoma[sample]
         parts = [

@@ -19,7 +19,7 @@ _EPOCHS = 200
 
 
 @dataclass(eq=False, repr=False)
-class Perceptron(Learner):
+class Mlp(Learner):
     """With sigmoid units. It stops after _EPOCHS at the latest, converged or not."""
 
     hidden: tuple[int, ...] = (10,)

@@ -7,7 +7,7 @@ from typing import Any, Self
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
-from dermwave_train.compare.learners import Learner, lesions
+from dermwave_train.compare.learners import Learner
 from dermwave_train.folds import assign_folds, subsample
 from dermwave_train.metrics import Flags, Floats, Ints, auc
 
@@ -15,9 +15,8 @@ _FOLDS = 3
 _TUNING_PHOTOS = 1000
 
 
-def tuning_folds(is_melanoma: Flags, groups: Ints | None, photos: int, seed: int) -> tuple[Flags, Ints]:
+def tuning_folds(is_melanoma: Flags, groups: Ints, photos: int, seed: int) -> tuple[Flags, Ints]:
     """A sample of the photos, and a fold for each one in it."""
-    groups = lesions(groups, len(is_melanoma))
     sample = subsample(is_melanoma, groups, photos, seed)
     return sample, assign_folds(is_melanoma[sample], groups[sample], _FOLDS, seed)
 
@@ -35,7 +34,7 @@ class Tuned(Learner):
     grid: Mapping[str, Sequence[Any]]
     seed: int = 0
 
-    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints | None = None) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints) -> Self:
         sample, folds = tuning_folds(is_melanoma, groups, _TUNING_PHOTOS, self.seed)
         search = GridSearchCV(
             self.classifier,

@@ -1,11 +1,10 @@
-"""Three ways to find the lesion, and their score."""
+"""The papers' two ways to find the lesion; and ours and the Dice score, to measure them against."""
 
 import numpy as np
 
 from dermwave.explain import over_frame
 from dermwave.lesion.scene import survey
-from dermwave.photo import FRAME_SIZE, Frame
-from dermwave_train.compare.images import Mask, Rgb
+from dermwave_train.compare.images import Mask, Rgb, as_frame
 from dermwave_train.compare.segmentation.superpixels import by_superpixels
 from dermwave_train.compare.segmentation.threshold import by_threshold
 
@@ -14,7 +13,7 @@ __all__ = ["by_outline", "by_superpixels", "by_threshold", "dice"]
 
 def by_outline(rgb: Rgb) -> Mask:
     """The soft outline of the `lesion` features, as a mask of pixels."""
-    frame = Frame(rgb, FRAME_SIZE, 1)
+    frame = as_frame(rgb)
     cells = survey(frame).outline.lesion
     soft = np.asarray(over_frame(frame, cells * (255 / cells.max())))
     return np.asarray(soft >= soft.max() / 2)

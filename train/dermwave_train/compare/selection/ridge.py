@@ -19,10 +19,9 @@ class RidgeSelection(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     count: int
 
-    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints | None = None) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints) -> Self:
         # Leave-one-out picks the penalty, so it must not see a second photo of the lesion that it left out.
-        lesions = np.arange(len(rows)) if groups is None else 2 * groups + is_melanoma
-        _, one_each = np.unique(lesions, return_index=True)
+        _, one_each = np.unique(2 * groups + is_melanoma, return_index=True)
         search = RidgeClassifierCV(_PENALTIES, class_weight="balanced")
         ridge = RidgeClassifier(
             search.fit(rows[one_each], is_melanoma[one_each]).alpha_, class_weight="balanced"

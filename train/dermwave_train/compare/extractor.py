@@ -20,7 +20,7 @@ _LEAST_SIDE = 128
 
 
 @dataclass(eq=False, repr=False)
-class Description(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class Extractor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A transformer from photos to rows of features."""
 
     features: Features
