@@ -78,7 +78,7 @@ def _tables(
 ) -> tuple[DataSet, dict[object, _Table]]:
     """The photos that could be read, and each extractor's rows for them."""
     wanted = list(dict.fromkeys(wanted))
-    examples = {source: source.example() for source in wanted if isinstance(source, Extractor)}
+    examples = {origin: origin.example() for origin in wanted if isinstance(origin, Extractor)}
     # An extractor is known by its answers too, so a model file that was replaced is noticed.
     identities = {extractor: joblib.hash((extractor, row)) for extractor, row in examples.items()}
     found: dict[Extractor, dict[int, Arrays]] = {extractor: {} for extractor in examples}
@@ -101,15 +101,15 @@ def _tables(
     dataset = dataset.without(failures)
     require_both_classes(dataset.is_melanoma, dataset.groups)
 
-    def table(source: Extractor | Findings) -> _Table:
-        if isinstance(source, Findings):
-            return _Table(list(source.columns), dataset.findings(source.columns), np.nan)
+    def table(origin: Extractor | Findings) -> _Table:
+        if isinstance(origin, Findings):
+            return _Table(list(origin.columns), dataset.findings(origin.columns), np.nan)
         rows, seconds = (
-            np.array([found[source][photo][key] for photo in read]) for key in ("row", "seconds")
+            np.array([found[origin][photo][key] for photo in read]) for key in ("row", "seconds")
         )
-        return _Table(list(examples[source]), rows, float(np.median(seconds)))
+        return _Table(list(examples[origin]), rows, float(np.median(seconds)))
 
-    return dataset, {source: table(source) for source in wanted}
+    return dataset, {origin: table(origin) for origin in wanted}
 
 
 def _extract(path: Path, extractor: Extractor) -> Arrays:

@@ -54,7 +54,8 @@ def _with_findings(dataset: DataSet, findings: Findings) -> int:
     """How many photos have them all."""
     filled = {name for sample in dataset.samples for name in sample.findings}
     if missing := [name for name in findings.columns if name not in filled]:
-        raise DermwaveError(f"the label table has no findings in the columns {', '.join(missing)}")
+        listed = ", ".join(missing) if filled else f"{missing[0]} and the like"
+        raise DermwaveError(f"the label table has no findings in the columns {listed}")
     whole = dataset.where(np.isfinite(dataset.findings(findings.columns).sum(axis=1)))
     try:
         require_both_classes(whole.is_melanoma, whole.groups)

@@ -122,7 +122,7 @@ ISIC_ID = re.compile(r"isic_\d{7}", re.IGNORECASE)
 def normal(text: str) -> str:
     """Text without the differences that typing and spreadsheets make: "Lesion_ID ", "1.0", "1,0"."""
     words = re.sub(r"(?<=\w)-(?=\w)|[\s_]+", " ", unicodedata.normalize("NFKC", text).casefold())
-    return re.sub(r"^(\d+)[.,]0+(e\+00)?$", r"\1", words.strip().removesuffix("."))
+    return re.sub(r"^(\d+)([.,]0+)?(e\+00)?$", r"\1", words.strip().removesuffix("."))
 
 
 def match_label(text: str, patterns: Mapping[str, Label] = _DIAGNOSES | TWO_WAY) -> Label | None:
