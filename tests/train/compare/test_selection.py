@@ -75,4 +75,4 @@ def test_both_forms_beat_random_search_on_the_papers_functions(function):
     improved, plain, chance = (
         optimisers.least_found(s, function, False, seed=0) for s in optimisers.SEARCHES
     )
-    assert max(improved, plain) < chance / 5
+    assert max(improved, plain) < chance / 20

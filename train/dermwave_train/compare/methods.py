@@ -81,7 +81,7 @@ def _ridge(count: int) -> tuple[Any, ...]:
 
 _PAPER = _ours("paper", "252 rbio3.1 features; our SVM")
 _DB3 = Extractor(db3_features)
-_GEOMETRY = Extractor(geometry_and_colour, (equalise,), by_threshold)
+_GEOMETRY = Extractor(geometry_and_colour, segmentation=by_threshold)
 _REGION = Extractor(region_features, (median_filter, stretch_contrast), by_superpixels)
 
 _GRID = {"C": [2.0**power for power in range(-1, 10, 2)], "gamma": [2.0**power for power in range(-12, 1, 2)]}
@@ -126,10 +126,10 @@ METHODS = {
     "adwat": Method(
         "adaptive db3 tree", Extractor(partial(device_features, "paper", "db3")), (AdaptiveWaveletTree(),)
     ),
-    "geometry-svm": Method("70 geometry and colour features, after equalising; RBF SVM", _GEOMETRY, _SVM),
-    "geometry-plain-svm": Method(
-        "70 geometry and colour features, without equalising; RBF SVM",
-        Extractor(geometry_and_colour, (), by_threshold),
+    "geometry-svm": Method("70 geometry and colour features; RBF SVM", _GEOMETRY, _SVM),
+    "geometry-equalised-svm": Method(
+        "70 geometry and colour features of the equalised photo; RBF SVM",
+        Extractor(geometry_and_colour, (equalise,), by_threshold),
         _SVM,
     ),
     **{

@@ -11,6 +11,7 @@ from dermwave_train.metrics import Floats
 Cost: TypeAlias = Callable[[Floats], float]
 
 _LEVY_INDEX = 1.5
+_LAST_BIAS = 0.01
 
 
 def minimise(
@@ -39,8 +40,8 @@ def minimise(
         steps = levy_flights(random, square) if improved else random.random(square)
         weights = _shares(np.abs(weights + 2 * steps * (target_weights - weights)))
 
-        # At first most points are partly drawn afresh. In the end all move towards the target.
-        bias = 1 - iteration / iterations
+        # At first most points are partly drawn afresh. In the end nearly all move towards the target.
+        bias = _LAST_BIAS ** (iteration / iterations)
         is_biased = random.random((population, 1)) < bias
         afresh = np.where(random.random(points.shape) < bias, random.uniform(-1, 1, points.shape), points)
         towards = points + 2 * random.random(points.shape) * (target - points)
