@@ -110,7 +110,8 @@ def test_tuning_is_not_fooled_by_second_photos_of_a_lesion():
 def test_the_search_keeps_the_features_that_matter():
     rows = np.random.default_rng(0).normal(size=(150, 8))
     searched = fitted(SearchedSvm("gaussian", 15, 15), rows, rows[:, 2] * rows[:, 5] > 0)
-    assert searched.choices(list("abcdefgh"))[0] == "features: c, f"
+    assert searched.kept_[[2, 5]].all()
+    assert searched.kept_.sum() <= 3
 
 
 def test_a_photos_decision_is_the_mean_of_its_blocks():

@@ -54,11 +54,8 @@ class OutOfTrainEnsemble(Learner):
 def families(seed: int) -> dict[str, Any]:
     """One model of each, with settings drawn at random."""
     random = np.random.default_rng(seed)
-    penalty, units, leaf = (
-        10 ** random.uniform(-1, 1),
-        int(random.integers(5, 21)),
-        random.uniform(0.01, 0.05),
-    )
+    penalty, units = 10 ** random.uniform(-1, 1), int(random.integers(5, 21))
+    leaf = random.uniform(0.01, 0.05)
     tree = {"min_samples_leaf": leaf, "class_weight": "balanced", "random_state": seed}
     return {
         "linear discriminant": LinearDiscriminantAnalysis("lsqr", shrinkage=penalty / 50, priors=[0.5, 0.5]),

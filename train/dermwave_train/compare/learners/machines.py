@@ -27,13 +27,7 @@ class ScreeningSvm(Learner):
     scaling: Scaling = field(default_factory=Scaling)
     seed: int = 0
 
-    def fit(
-        self,
-        rows: Floats,
-        is_melanoma: Flags,
-        groups: Ints,
-        sources: NDArray[np.str_],
-    ) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints, sources: NDArray[np.str_]) -> Self:
         views = np.array(np.hsplit(rows, 1 + len(self.scaling.muting)), np.float32)
         examples = Examples(views, is_melanoma, groups, sources)
         self.choice_ = fitting.choose(self.scaling, examples, "gaussian", self.seed)
@@ -94,4 +88,6 @@ class SearchedSvm(Learner):
 
 def _in_words(setting: Setting) -> str:
     shape = {"linear": "", "polynomial": f", degree {setting.shape}"}
-    return f"C {setting.c:.3g}" + shape.get(setting.kernel, f", gamma {setting.shape:.3g} over the features")
+    return f"C {setting.c:.3g}" + shape.get(
+        setting.kernel, f", gamma {setting.shape:.3g} / number of features"
+    )
