@@ -100,11 +100,12 @@ def test_info_describes_the_model(dermwave, model):
     assert "healthy" not in text
 
 
-@pytest.mark.parametrize("command", ["train", "export", "study"])
+@pytest.mark.parametrize("command", ["train", "export", "compare", "study"])
 def test_without_the_extra_desktop_commands_say_what_to_install(dermwave, monkeypatch, command):
     for name in [name for name in sys.modules if name.startswith(("dermwave_train", "dermwave_export"))]:
         monkeypatch.delitem(sys.modules, name)
-    monkeypatch.setitem(sys.modules, "pywt", None)
+    for library in ("pywt", "scipy", "sklearn", "skimage", "onnx"):
+        monkeypatch.setitem(sys.modules, library, None)
     status, _, err = dermwave(command, "data", "-o", "out")
     assert status == 2
     assert 'pip install ".[train]"' in err
