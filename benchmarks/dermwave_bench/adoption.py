@@ -24,7 +24,7 @@ from dermwave_train.compare.features.geometry import geometry_and_colour
 from dermwave_train.compare.features.packets import db3_features
 from dermwave_train.compare.features.region import region_features
 from dermwave_train.compare.images import Features, Mask, Preparation, Rgb
-from dermwave_train.compare.learners.machines import ScreeningSvm
+from dermwave_train.compare.learners.machines import ScreeningSvm, views_of
 from dermwave_train.compare.methods import METHODS, REFERENCE, Method
 from dermwave_train.compare.preparation import equalise, median_filter, stretch_contrast
 from dermwave_train.compare.results import Results
@@ -65,8 +65,8 @@ class OurAxes(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """The built-in model's scaler, as a step that any learner can follow."""
 
     def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints, sources: NDArray[np.str_]) -> Self:
-        views = np.array(np.hsplit(rows, 1 + len(SCALING.muting)), np.float32)
-        self.scaler_ = fitting.fit_scaler(SCALING, fitting.Examples(views, is_melanoma, groups, sources))
+        examples = fitting.Examples(views_of(rows, SCALING), is_melanoma, groups, sources)
+        self.scaler_ = fitting.fit_scaler(SCALING, examples)
         return self
 
     def transform(self, rows: Floats) -> Any:

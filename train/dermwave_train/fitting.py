@@ -17,7 +17,16 @@ from dermwave.photo import Frame
 from dermwave_train import augment, svm
 from dermwave_train.calibration import Sigmoid
 from dermwave_train.folds import MIN_GROUPS, assign_folds, subsample
-from dermwave_train.metrics import Estimate, Flags, Floats, Ints, mean_fold_auc, resample, threshold_for
+from dermwave_train.metrics import (
+    Estimate,
+    Flags,
+    Floats,
+    Ints,
+    lesions_in_smaller_class,
+    mean_fold_auc,
+    resample,
+    threshold_for,
+)
 from dermwave_train.steady import SteadyScaler
 from dermwave_train.svm import Setting
 
@@ -103,9 +112,7 @@ class Examples:
         """Those with enough lesions of both classes in them, and in the rest."""
 
         def has_enough(part: Flags) -> bool:
-            return all(
-                len(set(self.groups[part & (self.is_melanoma == c)])) >= MIN_GROUPS for c in (False, True)
-            )
+            return lesions_in_smaller_class(self.is_melanoma[part], self.groups[part]) >= MIN_GROUPS
 
         names = dict.fromkeys(self.sources.tolist())
         return [

@@ -105,7 +105,6 @@ def mcc(is_melanoma: Flags, flagged: Flags) -> float:
 
 
 def lesions_in_smaller_class(is_melanoma: Flags, groups: Ints) -> int:
-    """That many pairs of a melanoma and a nevus are independent, which bounds a perfect AUC."""
     return min(len(set(groups[members])) for members in (is_melanoma, ~is_melanoma))
 
 
@@ -126,6 +125,7 @@ def screening_figures(
         "accuracy": _ratio(tp + tn, tp + fp + fn + tn),
     }
     figures = {name: Estimate.from_resamples(values) for name, values in resampled.items()}
+    # As many pairs of a melanoma and a nevus are independent as the smaller class has lesions.
     figures["auc"] = figures["auc"].unless_perfect(lesions_in_smaller_class(is_melanoma, groups))
     for name, among in {
         "sensitivity": is_melanoma,

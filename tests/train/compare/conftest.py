@@ -1,5 +1,7 @@
 import numpy as np
+import onnx
 import pytest
+from onnx import helper
 from skimage import draw
 
 
@@ -26,3 +28,16 @@ def paint():
         return rgb
 
     return make
+
+
+@pytest.fixture(scope="session")
+def save_network():
+    """Writes an ONNX model of one operator, and returns its path."""
+
+    def save(file, operator="Identity", shape=(1, 3, 32, 32), kind=onnx.TensorProto.FLOAT):
+        image, output = (helper.make_tensor_value_info(n, kind, s) for n, s in (("in", shape), ("out", None)))
+        graph = helper.make_graph([helper.make_node(operator, ["in"], ["out"])], "test", [image], [output])
+        onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 15)], ir_version=8), file)
+        return file
+
+    return save

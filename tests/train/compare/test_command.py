@@ -10,9 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import onnx
 import pytest
-from onnx import helper
 from PIL import Image
 from sklearn import metrics as oracle
 
@@ -40,15 +38,8 @@ def cached(folder):
         return dict(cache.execute("SELECT key, rowid FROM results"))
 
 
-def save_network(file, operator="Identity"):
-    image, output = (helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, [1, 3, 32, 32]) for n in "io")
-    graph = helper.make_graph([helper.make_node(operator, ["i"], ["o"])], "test", [image], [output])
-    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 15)], ir_version=8), file)
-    return file
-
-
 @pytest.fixture(scope="module")
-def everything(clinic, tmp_path_factory):
+def everything(clinic, tmp_path_factory, save_network):
     folder = tmp_path_factory.mktemp("comparison")
     network = save_network(tmp_path_factory.mktemp("network") / "<i>$_$.onnx")
     done = subprocess.run(
@@ -120,7 +111,7 @@ def test_a_second_run_does_nothing_twice(everything, resumed, clinic, dermwave):
     assert results(resumed) == {name: results(everything)[name] for name in ("lesion", "abcd", "db3-10-rbf")}
 
 
-def test_a_model_file_that_was_replaced_is_run_again(resumed, clinic, dermwave, tmp_path):
+def test_a_model_file_that_was_replaced_is_run_again(resumed, clinic, dermwave, tmp_path, save_network):
     scores = []
     for operator in ("Identity", "Abs"):
         network = save_network(tmp_path / "net.onnx", operator)

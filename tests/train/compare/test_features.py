@@ -6,7 +6,6 @@ import pytest
 import pywt
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from onnx import helper
 from skimage import draw
 
 from dermwave import DermwaveError, extract_features
@@ -166,18 +165,11 @@ def test_rings_are_not_streaks(disc):
     assert abcd.structure_shares(-0.3 * (np.hypot(X, Y) % 16 < 3), disc(140))["streaks"] < 0
 
 
-def network_file(folder, shape, operator="Identity", kind=onnx.TensorProto.FLOAT):
-    image, output = (helper.make_tensor_value_info(n, kind, s) for n, s in (("image", shape), ("out", None)))
-    graph = helper.make_graph([helper.make_node(operator, ["image"], ["out"])], "test", [image], [output])
-    onnx.save(
-        helper.make_model(graph, opset_imports=[helper.make_opsetid("", 15)], ir_version=8), folder / "n"
-    )
-    return folder / "n"
-
-
 @pytest.mark.parametrize("shape", [[1, 3, 24, 32], ["batch", 32, 24, 3], [1, 3, "height", "width"]])
-def test_an_embedding_is_the_pooled_output_for_a_photo_normalised_as_for_imagenet(shape, tmp_path, paint):
-    row = embedding(network_file(tmp_path, shape), paint(), None)
+def test_an_embedding_is_the_pooled_output_for_a_photo_normalised_as_for_imagenet(
+    shape, tmp_path, paint, save_network
+):
+    row = embedding(save_network(tmp_path / "n", shape=shape), paint(), None)
     expected = (np.array([220, 180, 165]) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
     assert list(row.values()) == pytest.approx(expected, rel=1e-3)
 
@@ -191,9 +183,9 @@ def test_an_embedding_is_the_pooled_output_for_a_photo_normalised_as_for_imagene
         ({"shape": [1, 3, 64, 64], "operator": "Flatten"}, "more than 8192"),
     ],
 )
-def test_a_model_that_gives_no_embedding_is_refused(options, cause, tmp_path):
+def test_a_model_that_gives_no_embedding_is_refused(options, cause, tmp_path, save_network):
     with pytest.raises(DermwaveError, match=cause):
-        check_embedding(network_file(tmp_path, **options))
+        check_embedding(save_network(tmp_path / "n", **options))
 
 
 @settings(derandomize=True, max_examples=12, deadline=None, database=None)

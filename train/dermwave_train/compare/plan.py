@@ -10,7 +10,8 @@ from dermwave.errors import DermwaveError
 from dermwave_train.compare.features.embedding import check_embedding
 from dermwave_train.compare.methods import METHODS, REFERENCE, Findings, Method, on_embedding
 from dermwave_train.data import DataSet
-from dermwave_train.folds import MIN_GROUPS, require_both_classes
+from dermwave_train.folds import MIN_GROUPS
+from dermwave_train.metrics import lesions_in_smaller_class
 
 
 def choose_methods(patterns: Sequence[str], embeddings: Sequence[Path]) -> dict[str, Method]:
@@ -57,12 +58,10 @@ def _with_findings(dataset: DataSet, findings: Findings) -> int:
         listed = ", ".join(missing) if filled else f"{missing[0]} and the like"
         raise DermwaveError(f"the label table has no findings in the columns {listed}")
     whole = dataset.where(np.isfinite(dataset.findings(findings.columns).sum(axis=1)))
-    try:
-        require_both_classes(whole.is_melanoma, whole.groups)
-    except DermwaveError as error:
+    if lesions_in_smaller_class(whole.is_melanoma, whole.groups) < MIN_GROUPS:
         raise DermwaveError(
             f"it needs {MIN_GROUPS} lesions of each class with no blank finding; write 0 for an absent one"
-        ) from error
+        )
     return len(whole)
 
 

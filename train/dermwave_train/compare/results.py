@@ -91,25 +91,29 @@ class Results:
         at_cut_off = screening_figures(is_melanoma, decisions, decisions >= 0, groups)
         screening = resample(partial(specificity_at, SENSITIVITY, is_melanoma, decisions), groups)
         figures = {
-            "auc": self._auc(outcome, scored),
+            "auc": self._auc(area, scored),
             "difference": Estimate.from_resamples(area - reference),
             **{key: at_cut_off[key] for key in ("sensitivity", "specificity", "mcc")},
             "specificity_at_95": Estimate.from_resamples(screening).unless_perfect(
                 len(set(groups[~is_melanoma]))
             ),
         }
-        names = dict.fromkeys(dataset.sources.tolist())
-        by_source = {s: self._auc(outcome, scored & (dataset.sources == s)) for s in names if len(names) > 1}
+        parts = {
+            source: scored & (dataset.sources == source) for source in dict.fromkeys(dataset.sources.tolist())
+        }
+        by_source = {
+            s: self._auc(self._areas(outcome, part), part) for s, part in parts.items() if len(parts) > 1
+        }
         return Standing(name, outcome, int(scored.sum()), figures, by_source)
 
-    def _auc(self, outcome: Outcome, photos: Flags) -> Estimate:
+    def _auc(self, areas: Floats, photos: Flags) -> Estimate:
         dataset = self.comparison.dataset
         lesions = lesions_in_smaller_class(dataset.is_melanoma[photos], dataset.groups[photos])
-        if not lesions:
-            return Estimate(np.nan, np.nan, np.nan)
-        return Estimate.from_resamples(self._areas(outcome, photos).clip(0, 1)).unless_perfect(lesions)
+        return Estimate.from_resamples(areas.clip(0, 1)).unless_perfect(lesions)
 
     def _areas(self, outcome: Outcome, photos: Flags) -> Floats:
+        if not photos.any():  # A source without findings.
+            return np.array([np.nan])
         dataset, folds = self.comparison.dataset, self.comparison.folds
         area = partial(mean_fold_auc, dataset.is_melanoma[photos], outcome.decisions[photos], folds[photos])
         return widened(resample(area, dataset.groups[photos]), FOLDS)

@@ -28,8 +28,7 @@ class ScreeningSvm(Learner):
     seed: int = 0
 
     def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints, sources: NDArray[np.str_]) -> Self:
-        views = np.array(np.hsplit(rows, 1 + len(self.scaling.muting)), np.float32)
-        examples = Examples(views, is_melanoma, groups, sources)
+        examples = Examples(views_of(rows, self.scaling), is_melanoma, groups, sources)
         self.choice_ = fitting.choose(self.scaling, examples, "gaussian", self.seed)
         self.pipeline_ = fitting.fit(self.scaling, examples, self.choice_.setting)
         return self
@@ -84,6 +83,11 @@ class SearchedSvm(Learner):
         shapes = {"linear": 1, "polynomial": round(3 + shape)}
         setting = Setting(self.kernel, 100**c, shapes.get(self.kernel, 0.3 * 30**shape))
         return switches >= min(0, switches.max()), setting
+
+
+def views_of(rows: Floats, scaling: Scaling) -> NDArray[np.float32]:
+    """Parts training rows into the photos' own features and those of each altered copy."""
+    return np.array(np.hsplit(rows, 1 + len(scaling.muting)), np.float32)
 
 
 def _in_words(setting: Setting) -> str:
