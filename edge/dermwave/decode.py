@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import stat
+import threading
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-from PIL import Image, JpegImagePlugin, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from dermwave.errors import PhotoError
 
@@ -28,6 +29,7 @@ JPEG_SIGNATURE = b"\xff\xd8\xff"
 _JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
 HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")
 _OTHER_FORMATS = ("PNG", "BMP", "TIFF", "WEBP", "GIF")
+_BOMB_GUARD = threading.Lock()
 
 _ORIENTATION_TAG = 0x0112
 _TO_UPRIGHT = {
@@ -69,7 +71,7 @@ def open_image(source: str | os.PathLike[str] | bytes) -> Iterator[Image.Image]:
         with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
             _check_length(file)
             image = _identify(file)
-            scalable = image.format == "JPEG" and not image.info.get("progressive")
+            scalable = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
             limit = MAX_SCALED_PIXELS if scalable else MAX_WHOLE_PIXELS
             if image.width * image.height > limit:
                 raise _too_large(limit)
@@ -96,15 +98,30 @@ def _identify(file: BinaryIO) -> Image.Image:
     head = file.read(12)
     file.seek(0)
     if head.startswith(JPEG_SIGNATURE):
-        # Not Image.open, whose bomb guard refuses a 200-megapixel phone photo. This reads MPO too.
-        return JpegImagePlugin.JpegImageFile(file)
+        return _open_jpeg(file)
     if head[4:] in HEIC_BRANDS:
         try:
-            from pillow_heif import HeifImageFile
+            from pillow_heif import register_heif_opener
         except ImportError as error:
             raise PhotoError("a HEIC photo needs the extra [heic]: pip install pillow-heif") from error
-        return HeifImageFile(file)
+        register_heif_opener()
+        return Image.open(file, formats=["HEIF"])
     return Image.open(file, formats=_OTHER_FORMATS)
+
+
+def _open_jpeg(file: BinaryIO) -> Image.Image:
+    """Pillow's bomb guard refuses a 200-megapixel phone photo, and has one setting for the whole process.
+
+    So it is lifted only for a JPEG that trips it, and only while the header is read.
+    """
+    with contextlib.suppress(Image.DecompressionBombError):
+        return Image.open(file, formats=["JPEG"])
+    with _BOMB_GUARD:
+        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return Image.open(file, formats=["JPEG"])
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
 
 
 def _too_large(limit: int) -> PhotoError:

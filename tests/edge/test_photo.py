@@ -228,6 +228,8 @@ def test_a_200_megapixel_jpeg_is_scaled_while_it_is_decoded(tmp_path, monkeypatc
     monkeypatch.setattr(Image.core, "new", lambda mode, size: allocated.append(size) or new(mode, size))
     assert (read_frame(tmp_path / "huge.jpg").rgb == 128).all()
     assert max(allocated) == (2040, 1530)
+    with pytest.raises(Image.DecompressionBombError):  # The host program keeps its own guard.
+        Image.open(tmp_path / "huge.jpg")
 
 
 def png_header(width, height):

@@ -1,6 +1,7 @@
 """The same lesion as another camera, or another moment, might have shown it."""
 
 import io
+import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +18,9 @@ def another_moment(frame: Frame, random: np.random.Generator) -> Frame:
 def another_camera(frame: Frame, random: np.random.Generator) -> Frame:
     """Other magnification, sharpness, saturation and contrast as well."""
     image = _crop(Image.fromarray(frame.rgb), random, least=0.8)
-    image = ImageEnhance.Color(image).enhance(np.exp(random.uniform(-0.25, 0.25)))
+    image = ImageEnhance.Color(image).enhance(math.exp(random.uniform(-0.25, 0.25)))
     image = ImageEnhance.Sharpness(image).enhance(random.uniform(-0.3, 2.3))
-    return _develop(image, random, gamma=np.exp(random.uniform(-0.25, 0.25)))
+    return _develop(image, random, gamma=math.exp(random.uniform(-0.25, 0.25)))
 
 
 def with_gain(rgb: NDArray[np.uint8], gains: NDArray[np.float64], gamma: float = 1.0) -> NDArray[np.uint8]:
@@ -45,7 +46,8 @@ def as_jpeg(rgb: NDArray[np.uint8], quality: int) -> Image.Image:
 def _crop(image: Image.Image, random: np.random.Generator, least: float) -> Image.Image:
     size = (np.array(image.size) * random.uniform(least, 0.995)).astype(int)
     corner = ((image.size - size) * random.uniform(0.25, 0.75, 2)).astype(int)
-    return image.crop((*corner, *(corner + size)))
+    (left, top), (right, bottom) = corner.tolist(), (corner + size).tolist()
+    return image.crop((left, top, right, bottom))
 
 
 def _develop(image: Image.Image, random: np.random.Generator, gamma: float) -> Frame:

@@ -124,7 +124,9 @@ def _keep(photo: Photo, folder: Path) -> None:
     """Under a name of our own, as an upload's name is the sender's to choose."""
     if isinstance(photo, bytes):
         with open_image(photo) as image:
-            suffix = {"JPEG": "jpg", "HEIF": "heic"}.get(str(image.format), str(image.format).lower())
+            suffix = {"JPEG": "jpg", "MPO": "jpg", "HEIF": "heic"}.get(
+                str(image.format), str(image.format).lower()
+            )
         write_atomically(folder / dated_name(f".{suffix}"), photo)
     else:
         write_atomically(folder / dated_name(".png"), encode(np.asarray(photo), "PNG"))
