@@ -1,51 +1,71 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 # The labelled photos: a folder of data sets. Tests that need them skip if it is not set.
 DATA ?= $(DERMWAVE_DATA)
-COMPILED := $(shell grep -rl '^\# cython:' edge --include='*.py')
+BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(wildcard edge/dermwave/_native/*.py)
+# Newer pips keep the constraints of the build's own environment apart.
+INSTALL := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt $(BIN)/python -m pip install --quiet
+NEWEST := build/newest/bin
+TESTS := --numprocesses=auto --dist=loadfile --ignore=tests/arm --ignore=tests/install
 
 export ORT_DISABLE_TELEMETRY := 1
 export DERMWAVE_DATA := $(DATA)
 
-.PHONY: demo test test-arm test-install lint wheels model bench
+.PHONY: demo test test-newest test-arm test-install lint wheels model bench constraints newest
 
-demo: .venv/edge.stamp
+demo: $(VENV)/edge.stamp
 	$(BIN)/python examples/draw_synthetic.py build/synthetic.jpg
 	$(BIN)/dermwave predict build/synthetic.jpg
 
-test: .venv/dev.stamp
-	$(BIN)/pytest --numprocesses=auto --dist=loadfile --ignore=tests/arm --ignore=tests/install
+test: $(VENV)/dev.stamp
+	$(BIN)/pytest $(TESTS)
 
-test-arm: .venv/dev.stamp
+# On the newest versions that pyproject.toml allows, installed as a user installs them.
+test-newest: newest
+	$(NEWEST)/pytest $(TESTS)
+
+# Pins those versions, once the tests pass on them.
+constraints: test-newest
+	{ echo "# The tested versions. \`make constraints\` refreshes them."; \
+	  $(NEWEST)/python -m pip freeze --all --exclude dermwave --exclude pip; } > constraints.txt
+
+test-arm: $(VENV)/dev.stamp
 	$(BIN)/pytest tests/arm
 
-test-install: .venv/dev.stamp
+test-install: $(VENV)/dev.stamp
 	$(BIN)/pytest tests/install
 
-lint: .venv/dev.stamp
+lint: $(VENV)/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
-wheels: .venv/dev.stamp
-	$(BIN)/python -m dermwave_bench.wheels
+wheels: $(VENV)/dev.stamp
+	$(BIN)/python -m dermwave_bench.emulation.wheels
 
-model: .venv/dev.stamp
+model: $(VENV)/dev.stamp
 	@test -d "$(DATA)" || { echo "Name the folder that holds the data sets: make model DATA=..." >&2; exit 2; }
 	set -- "$(DATA)"/*/labels.csv; test -f "$$1" || set -- "$(DATA)"; $(BIN)/dermwave train "$$@" -o build/run
-	$(BIN)/dermwave export build/run -o edge/dermwave/builtin.onnx
+	$(BIN)/dermwave export build/run -o edge/dermwave/model/builtin.onnx
 
-bench: .venv/dev.stamp
+bench: $(VENV)/dev.stamp
 	$(BIN)/pytest benchmarks
 
+newest:
+	rm -rf build/lib.*  # Or a module that has been deleted would be installed.
+	$(PYTHON) -m venv --clear build/newest
+	$(NEWEST)/python -m pip install --quiet --upgrade '.[dev]'
+
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
 # Installing compiles the kernel, so an edit to its source leaves no stale module behind.
-.venv/edge.stamp: pyproject.toml setup.py $(COMPILED) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+$(VENV)/edge.stamp: $(BUILD_INPUTS) | $(BIN)/python
+	$(INSTALL) --editable .
 	touch $@
 
-.venv/dev.stamp: pyproject.toml setup.py $(COMPILED) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	touch $@ .venv/edge.stamp
+$(VENV)/dev.stamp: $(BUILD_INPUTS) | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
+	touch $@ $(VENV)/edge.stamp

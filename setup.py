@@ -25,7 +25,7 @@ FLAGS = [
     "--param=max-completely-peel-times=32",
     "--param=max-completely-peeled-insns=2000",
 ]
-# Not every x86 processor has these, so the kernel is built once more for each. See dermwave.compiled.
+# Not every x86 processor has these, so the kernel is built once more for each. See dermwave._native.builds.
 X86_VECTORS = {"avx2": ["-mavx2"], "avx512bw": ["-mavx512bw", "-mavx512vl"]}
 
 target = sysconfig.get_platform()
@@ -51,7 +51,9 @@ for source in sorted(Path("edge").rglob("*.py")):
         extensions += compiled(".".join(source.relative_to("edge").with_suffix("").parts), source, [])
 if target == "linux-x86_64":
     for vectors, flags in X86_VECTORS.items():
-        extensions += compiled(f"dermwave.kernel_{vectors}", Path("edge/dermwave/kernel.py"), flags)
+        extensions += compiled(
+            f"dermwave._native.kernel_{vectors}", Path("edge/dermwave/_native/kernel.py"), flags
+        )
 
 setup(
     ext_modules=extensions,

@@ -10,16 +10,24 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from dermwave import Model, extract_features, packet_energies
-from dermwave.explain import explain
 from dermwave.features.paper import luma_plane
-from dermwave.photo import read_frame
+from dermwave.imaging.frame import read_frame
+from dermwave.model.explanation import explain
 from dermwave.synthetic import draw_lesion
-from dermwave_bench import contenders, photos, probe
+from dermwave_bench.latency import photos, probe
+from dermwave_bench.rivals import contenders
 from dermwave_export import export
 from dermwave_train import filter_bank
 
 MODEL = Model.load()
-STAGES = ["decode", "resize", "outline and checks", "outline, checks and features", "transform", "SVM"]
+STAGES = [
+    "decode",
+    "resize",
+    "outline, colours and checks",
+    "outline, checks and features",
+    "transform",
+    "SVM",
+]
 
 
 @pytest.fixture(scope="module")

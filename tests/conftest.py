@@ -1,7 +1,9 @@
+import csv
 import os
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from dermwave import Model
 from dermwave.cli import main
@@ -62,4 +64,18 @@ def clinic(tmp_path_factory):
             image.save(folder / f"images/secret_name_{lesion}_{view}.jpg", quality=90)
             lines.append(f"images/secret_name_{lesion}_{view}.jpg,{label},L{lesion},secret_patient_{lesion}")
     (folder / "labels.csv").write_text("\n".join(lines))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def unseen_photos(real_data, tmp_path_factory):
+    """Class folders of 60 real lesions each, saved again under names that no model knows."""
+    folder = tmp_path_factory.mktemp("unseen")
+    with (real_data / "ham10000/labels.csv").open(encoding="utf-8") as table:
+        lesions = {row["lesion_id"]: row for row in csv.DictReader(table)}.values()
+    for label in ("melanoma", "nevus"):
+        (folder / label).mkdir()
+        for number, row in enumerate([row for row in lesions if row["label"] == label][:60]):
+            with Image.open(real_data / "ham10000" / row["image"]) as image:
+                image.save(folder / label / f"{label}_{number}.jpg", quality=95)
     return folder

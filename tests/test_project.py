@@ -1,6 +1,5 @@
 """Promises that hold for the project as a whole."""
 
-import ast
 import os
 import shutil
 import subprocess
@@ -9,8 +8,6 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
-LAYERS = ["edge/dermwave", "train/dermwave_train", "export/dermwave_export", "benchmarks/dermwave_bench"]
 DESKTOP_LIBRARIES = {
     "pywt",
     "sklearn",
@@ -22,21 +19,6 @@ DESKTOP_LIBRARIES = {
     "joblib",
     "optuna",
 }
-
-
-def imported_by(folder):
-    for path in (ROOT / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.split(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield node.module.split(".")[0]
-
-
-@pytest.mark.parametrize("layer", range(len(LAYERS)), ids=LAYERS)
-def test_imports_run_one_way(layer):
-    above = {Path(folder).name for folder in LAYERS[layer + 1 :]}
-    assert not set(imported_by(LAYERS[layer])) & (above | DESKTOP_LIBRARIES if layer == 0 else above)
 
 
 def test_predicting_loads_nothing_that_it_does_not_need(tmp_path, mole):

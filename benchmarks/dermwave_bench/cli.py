@@ -6,20 +6,21 @@ from typing import Any
 
 from dermwave.cli import positive_int, tell
 from dermwave.errors import DermwaveError
-from dermwave.files import write_atomically
 from dermwave.model import BUILT_IN_MODEL, Model
-from dermwave_bench import guest, photos, report
-from dermwave_bench.accuracy import accuracy
-from dermwave_bench.benchmark import FORMAT_VERSION, Benchmark
-from dermwave_bench.machines import Machine
+from dermwave.services.files import write_atomically
+from dermwave_bench.emulation import guest
+from dermwave_bench.emulation.machines import Machine
+from dermwave_bench.emulation.tools import MissingToolError
+from dermwave_bench.emulation.wheels import arm_site
+from dermwave_bench.latency import photos, report
+from dermwave_bench.latency.accuracy import accuracy
+from dermwave_bench.latency.benchmark import FORMAT_VERSION, Benchmark
 from dermwave_bench.mobilenet import mobilenet_files
-from dermwave_bench.tools import MissingToolError
-from dermwave_bench.wheels import arm_site
-from dermwave_train.banks import WAVELETS
 from dermwave_train.cli import read_data
-from dermwave_train.network import check_network
+from dermwave_train.compare.image_model import check_image_model
+from dermwave_train.execution.storage import read_json, write_json
+from dermwave_train.modelling.banks import WAVELETS
 from dermwave_train.reports.columns import in_columns
-from dermwave_train.stored import read_json, write_json
 
 _RIVALS_PACKAGES = ("pywavelets==1.9.0", "scikit-learn==1.9.1", "scipy==1.17.1", "pillow-heif==1.9.0")
 
@@ -69,8 +70,8 @@ def run(arguments: argparse.Namespace) -> int:
     old = _read_old(arguments.compare, emulated=arguments.cpu != "native") if arguments.compare else None
     dataset = read_data(arguments) if arguments.data else None
     for rival in arguments.rival:
-        check_network(rival, photos.draw("600x450"))
-    networks = [*arguments.rival, *(mobilenet_files() if arguments.mobilenet else ())]
+        check_image_model(rival, photos.draw("600x450"))
+    image_models = [*arguments.rival, *(mobilenet_files() if arguments.mobilenet else ())]
     try:
         machine, status = _machine(arguments), 0
     except MissingToolError as error:
@@ -78,7 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
         machine, status, old = Machine(), 1, None
 
     wavelets = WAVELETS if arguments.all_wavelets else ("rbio3.1", "bior1.5")
-    results = Benchmark(machine, arguments.model, networks, wavelets, arguments.quick).run()
+    results = Benchmark(machine, arguments.model, image_models, wavelets, arguments.quick).run()
     if dataset is not None:
         tell("scoring the photos")
         results["accuracy"] = accuracy(machine, str(arguments.model.resolve()), dataset, arguments.limit)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from dermwave.photo import Size
+from dermwave.imaging.frame import Size
 
 _SKIN = np.array([222.0, 178.0, 168.0])
 # How strongly each pigment absorbs red, green and blue.

@@ -13,9 +13,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, NuSVC
 
 from dermwave.errors import DermwaveError
-from dermwave.metadata import INPUT_NAME, OUTPUT_NAME, Metadata, seal
-from dermwave_train.calibration import Sigmoid
-from dermwave_train.steady import SteadyScaler
+from dermwave.model.metadata import INPUT_NAME, OUTPUT_NAME, Metadata, seal
+from dermwave_train.modelling.calibration import Sigmoid
+from dermwave_train.modelling.whitening import NuisanceWhitenedPca
 
 # The newest that onnxruntime 1.17 reads.
 _IR_VERSION = 8
@@ -25,7 +25,7 @@ SCORE_MARGIN = 2.0**-20
 """Keeps a score's logit finite."""
 
 
-def _convert_steady_scaler(scope: object, operator: Any, container: Any) -> None:
+def _convert_whitening(scope: object, operator: Any, container: Any) -> None:
     scaler, value = operator.raw_operator, operator.inputs[0].full_name
     steps = {"Sub": scaler.mean_, "Max": -scaler.limit_, "Min": scaler.limit_, "MatMul": scaler.projection_}
     for kind, constant in steps.items():
@@ -38,11 +38,13 @@ def _convert_steady_scaler(scope: object, operator: Any, container: Any) -> None
         value = result
 
 
-def _shape_of_steady_scaler(operator: Any) -> None:
+def _shape_of_whitening(operator: Any) -> None:
     operator.outputs[0].type = DoubleTensorType([None, operator.raw_operator.axes])
 
 
-update_registered_converter(SteadyScaler, "SteadyScaler", _shape_of_steady_scaler, _convert_steady_scaler)
+update_registered_converter(
+    NuisanceWhitenedPca, "NuisanceWhitenedPca", _shape_of_whitening, _convert_whitening
+)
 
 
 def convert(pipeline: Pipeline, features: int, melanoma_column: int, sigmoid: Sigmoid) -> onnx.ModelProto:

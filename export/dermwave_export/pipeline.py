@@ -13,18 +13,19 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from dermwave.errors import DermwaveError, ModelError
 from dermwave.features import FeatureSet, find_feature_set
-from dermwave.files import write_atomically
-from dermwave.metadata import Metadata
+from dermwave.imaging.frame import read_frame
 from dermwave.model import Model
-from dermwave.photo import read_frame
-from dermwave.reference import Reference
+from dermwave.model.metadata import Metadata
+from dermwave.model.novelty import NoveltyDetector
+from dermwave.model.percentiles import percentiles_of
+from dermwave.services.files import write_atomically
 from dermwave.synthetic import draw_lesion
 from dermwave.wavelets import FilterBank
 from dermwave_export import graph
 from dermwave_export.card import BASIC_CARD
-from dermwave_train.calibration import Sigmoid
+from dermwave_train.arrays import Bools, Floats
 from dermwave_train.data.formats import match_label
-from dermwave_train.metrics import Flags, Floats
+from dermwave_train.modelling.calibration import Sigmoid
 
 TOLERANCE = 1e-4
 _ROWS_AT_ONCE = 1024
@@ -35,6 +36,7 @@ def export(
     path: str | os.PathLike[str],
     *,
     feature_set: str | FeatureSet,
+    version: int | None = None,
     bank: FilterBank,
     threshold: float,
     rows: ArrayLike | None = None,
@@ -55,7 +57,7 @@ def export(
 
     >>> export(my_pipeline.fit(rows, labels), "mine.onnx", feature_set="lesion", bank=bank, threshold=0.2)
     """
-    features = find_feature_set(feature_set) if isinstance(feature_set, str) else feature_set
+    features = find_feature_set(feature_set, version) if isinstance(feature_set, str) else feature_set
     metadata = Metadata(
         features, bank, threshold, {**BASIC_CARD, **(card or {})}, " ".join(sorted(training_hashes))
     )
@@ -68,7 +70,11 @@ def export(
     else:
         rows = np.asarray(rows, np.float64)
         is_nevus = np.zeros(len(rows), bool) if labels is None else _nevi(pipeline, rows, np.asarray(labels))
-        metadata = replace(metadata, reference=Reference.of(features, rows, is_nevus))
+        metadata = replace(
+            metadata,
+            novelty=NoveltyDetector.fit(features, rows),
+            nevus_percentiles=percentiles_of(features, rows[is_nevus]),
+        )
     file = graph.to_file(graph.convert(pipeline, len(features.names), melanoma_column, sigmoid), metadata)
 
     if hasattr(pipeline, "predict_proba"):
@@ -116,7 +122,7 @@ def _melanoma_column(pipeline: Pipeline, features: FeatureSet) -> int:
     return is_melanoma.index(True)
 
 
-def _nevi(pipeline: Pipeline, rows: Floats, labels: NDArray[Any]) -> Flags:
+def _nevi(pipeline: Pipeline, rows: Floats, labels: NDArray[Any]) -> Bools:
     if labels.shape != (len(rows),) or not set(labels) <= set(pipeline.classes_):
         raise DermwaveError(
             f"give one label for each of the {len(rows)} rows, from {pipeline.classes_.tolist()}"

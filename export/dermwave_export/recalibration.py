@@ -8,14 +8,15 @@ import onnx
 from scipy.special import logit
 
 from dermwave.errors import DermwaveError
+from dermwave.imaging.frame import read_frame
 from dermwave.model import Model, Prediction
-from dermwave.photo import read_frame
 from dermwave_export import graph
 from dermwave_export.pipeline import write_if_faithful
-from dermwave_train.calibration import Sigmoid
-from dermwave_train.evaluation import ALL_SOURCES, Evaluation
-from dermwave_train.fitting import SENSITIVITY
-from dermwave_train.metrics import Floats, threshold_for
+from dermwave_train.arrays import Floats
+from dermwave_train.evaluation.metrics import threshold_for
+from dermwave_train.evaluation.verdicts import ALL_SOURCES, Evaluation
+from dermwave_train.modelling.calibration import Sigmoid
+from dermwave_train.modelling.fitting import SENSITIVITY
 
 # With fewer, even a threshold under every melanoma seen cannot be expected to reach 95%.
 MIN_LESIONS = 20
@@ -55,10 +56,10 @@ def calibrate(model_file: bytes, before: Evaluation, path: Path) -> Evaluation:
         *old.training_hashes.split(),
         *(mark for sample in dataset.samples for mark in sample.fingerprints),
     }
-    network = onnx.load_from_string(model_file)
-    graph.recalibrate(network, sigmoid)
+    onnx_model = onnx.load_from_string(model_file)
+    graph.recalibrate(onnx_model, sigmoid)
     file = graph.to_file(
-        network, replace(old, threshold=threshold, card=card, training_hashes=" ".join(sorted(hashes)))
+        onnx_model, replace(old, threshold=threshold, card=card, training_hashes=" ".join(sorted(hashes)))
     )
     rows = [
         old.feature_set.extract(read_frame(sample.path), old.bank)

@@ -9,19 +9,22 @@ import pytest
 
 from dermwave import packet_energies
 from dermwave.features.paper import luma_plane
-from dermwave.photo import read_frame
-from dermwave_bench.guest import Guest, site
-from dermwave_bench.tools import checked
-from dermwave_bench.wheels import arm_site
+from dermwave.imaging.frame import read_frame
+from dermwave_bench.emulation.guest import Guest, site
+from dermwave_bench.emulation.tools import checked
+from dermwave_bench.emulation.wheels import arm_site
 from dermwave_train import WAVELETS, filter_bank
 
 ROOT = Path(__file__).parents[2]
 PI_3_AND_4 = ["cortex-a53", "cortex-a72"]
 OLDEST = ("numpy==1.24.2", "pillow==9.4.0", "onnxruntime==1.17.3", "tqdm==4.64.1")
 
+NEED_DESKTOP_LIBRARIES = ("_native", "services")
+
 ENERGIES = """
 import json, sys, numpy
-from dermwave import FilterBank, packet_energies
+from dermwave import FilterBank
+from dermwave import packet_energies
 plane, banks = numpy.load(sys.argv[1]), json.load(open(sys.argv[2]))
 print(json.dumps([packet_energies(plane, FilterBank.from_dict(bank)).tolist() for bank in banks]))
 """
@@ -34,6 +37,7 @@ def test_the_edge_tests_pass(cpu, oldest, tmp_path):
     wheel, newest = arm_site()
     guest = Guest(cpu, [wheel, site(OLDEST) if oldest else newest, site(("pytest>=8",))])
     options = ["-q", "-p", "no:cacheprovider", "--basetemp", tmp_path]
+    options += [f"--ignore={ROOT}/tests/edge/{folder}" for folder in NEED_DESKTOP_LIBRARIES]
     assert guest.python(["-m", "pytest", ROOT / "tests/edge", *options], capture=False).returncode == 0
 
 

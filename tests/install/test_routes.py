@@ -15,8 +15,8 @@ from pathlib import Path
 
 import pytest
 
-from dermwave_bench import debian, guest
-from dermwave_bench.wheels import wheel
+from dermwave_bench.emulation import debian, guest
+from dermwave_bench.emulation.wheels import wheel
 
 ROOT = Path(__file__).parents[2]
 ROUTES = dict(

@@ -13,8 +13,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
 
+from dermwave.cli.text import printable
 from dermwave.errors import DermwaveError
-from dermwave.text import printable
 from dermwave.version import __version__
 
 # name: (module, the extra that it needs, what it does)

@@ -8,8 +8,9 @@ from dermwave.camera import judge_view, open_camera
 from dermwave.cli import add_model, add_usb
 from dermwave.cli.output import add_format, print_predictions
 from dermwave.errors import DermwaveError
-from dermwave.files import dated_name, encode, write_atomically
+from dermwave.imaging.encode import encode
 from dermwave.model import Model
+from dermwave.services.files import dated_name, write_atomically
 
 _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 

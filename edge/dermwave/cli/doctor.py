@@ -13,8 +13,8 @@ from importlib import import_module, metadata
 from pathlib import Path
 
 from dermwave.cli import add_model, add_usb
+from dermwave.cli.text import printable
 from dermwave.errors import DermwaveError
-from dermwave.text import printable
 from dermwave.version import __version__
 
 _REINSTALL = "reinstall dermwave as docs/raspberry-pi.md describes"
@@ -78,16 +78,16 @@ def _onnxruntime() -> str:
 
 
 def _kernel() -> str:
-    from dermwave.compiled import kernel
+    from dermwave._native.builds import kernel
 
-    widest = kernel.__name__.partition("_")[2].upper()
+    widest = kernel.__name__.partition("kernel_")[2].upper()
     return (
         f"compiled, with {widest or ('NEON' if platform.machine().startswith(('arm', 'aarch')) else 'SSE2')}"
     )
 
 
 def _self_test() -> str:
-    from dermwave.selftest import wrong_answers
+    from dermwave.services.selftest import wrong_answers
 
     if wrong := next(wrong_answers(), None):
         raise DermwaveError(f"wrong {wrong}; trust no verdict, and {_REINSTALL}")

@@ -5,8 +5,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from dermwave.cli.text import printable
 from dermwave.model import Model
-from dermwave.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

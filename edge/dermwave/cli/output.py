@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterable
 from dataclasses import asdict, astuple, fields
 
+from dermwave.cli.text import printable, spreadsheet_cell
 from dermwave.model import Prediction
-from dermwave.text import printable, spreadsheet_cell
 
 
 def add_format(parser: argparse.ArgumentParser) -> None:

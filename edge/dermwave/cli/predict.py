@@ -6,12 +6,13 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from dermwave.batch import Judge, predict_all
 from dermwave.cli import add_jobs, add_model
 from dermwave.cli.output import add_format, print_predictions
 from dermwave.errors import DermwaveError
-from dermwave.files import photos_in, write_atomically
+from dermwave.imaging.folders import photos_in
 from dermwave.model import Model, Prediction
+from dermwave.services.batch import Judge, predict_all
+from dermwave.services.files import write_atomically
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +42,7 @@ def _photos_at(path: Path) -> list[Path]:
 
 def _explaining(model: Model, folder: Path) -> Judge:
     """A judge that also writes each photo's picture."""
-    from dermwave.explain import explain, require_explainable
+    from dermwave.model.explanation import explain, require_explainable
 
     require_explainable(model)
 

@@ -17,9 +17,9 @@ from dermwave.camera import open_camera
 from dermwave.cli import add_model, add_usb, tell
 from dermwave.cli.systemd import add_unit, print_unit
 from dermwave.errors import DermwaveError
-from dermwave.files import write_atomically
 from dermwave.model import Model
-from dermwave.web import create_app
+from dermwave.services.files import write_atomically
+from dermwave.services.web import create_app
 
 _THREADS = 4  # Each may hold an upload in memory.
 _LEAST_TOKEN_LENGTH = 16

@@ -9,8 +9,8 @@ from dermwave.cli.output import table_row
 from dermwave.cli.systemd import add_unit, print_unit
 from dermwave.errors import DermwaveError
 from dermwave.model import Model, Prediction
-from dermwave.resultlog import ResultLog
-from dermwave.watch import Watcher
+from dermwave.services.resultlog import ResultLog
+from dermwave.services.watch import Watcher
 
 _PAUSE_SECONDS = 0.5
 

@@ -1,37 +1,18 @@
-"""A feature set is a named, versioned function of a frame and a filter bank."""
-
-from collections.abc import Callable
-from typing import NamedTuple
+"""A frame becomes a row of features. Each feature set has a file or a folder, and is listed here."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dermwave.errors import DermwaveError
-from dermwave.features import lesion, paper
-from dermwave.photo import Frame, Photo, read_frame
+from dermwave.features import paper
+from dermwave.features.feature_set import FeatureSet
+from dermwave.features.lesion import recipe as lesion
+from dermwave.imaging.frame import Photo, read_frame
 from dermwave.wavelets import FilterBank
 
+__all__ = ["DEFAULT_FEATURE_SET", "FEATURE_SETS", "FeatureSet", "extract_features", "find_feature_set"]
 
-class FeatureSet(NamedTuple):
-    name: str
-    version: int
-    """Covers the making of the frame too. Stored models name it, so a released one never changes."""
-    names: tuple[str, ...]
-    extract: Callable[[Frame, FilterBank], NDArray[np.float64]]
-    filtered_samples: int
-    """How many outputs the wavelet filters compute for one frame: its cost, per tap."""
-    traits: tuple[tuple[str, str], ...] = ()
-    """Plain words for the few features that an explanation shows."""
-    overall: str = ""
-    """A pattern for the names of the features by which a photo is judged familiar or not."""
-
-
-FEATURE_SETS = (
-    FeatureSet("paper", 1, paper.NAMES, paper.extract, paper.FILTERED_SAMPLES),
-    FeatureSet(
-        "lesion", 1, lesion.NAMES, lesion.extract, lesion.FILTERED_SAMPLES, lesion.TRAITS, lesion.OVERALL
-    ),
-)
+FEATURE_SETS = (paper.VERSION_1, lesion.VERSION_1)
 DEFAULT_FEATURE_SET = "lesion"
 
 
@@ -45,10 +26,12 @@ def find_feature_set(name: str, version: int | None = None) -> FeatureSet:
     raise DermwaveError(f"unknown feature set {wanted}; this dermwave has {known}")
 
 
-def extract_features(photo: Photo, feature_set: str, bank: FilterBank) -> NDArray[np.float64]:
-    """One row of features for a path, a PIL image or an RGB uint8 array.
+def extract_features(
+    photo: Photo, feature_set: str, bank: FilterBank, version: int | None = None
+) -> NDArray[np.float64]:
+    """One row of features for a path, a PIL image or an RGB uint8 array; by default the newest version's.
 
     >>> extract_features("mole.jpg", "paper", filter_bank("rbio3.1")).shape
     (252,)
     """
-    return find_feature_set(feature_set).extract(read_frame(photo), bank)
+    return find_feature_set(feature_set, version).extract(read_frame(photo), bank)

@@ -8,7 +8,7 @@ from dermwave.errors import DermwaveError
 from dermwave.model import BUILT_IN_MODEL, Model
 from dermwave_export.recalibration import calibrate
 from dermwave_train.cli import add_data, read_data, tell_notes
-from dermwave_train.evaluation import ALL_SOURCES, evaluate, unseen_by
+from dermwave_train.evaluation.verdicts import ALL_SOURCES, evaluate, unseen_by
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from dermwave.cli import tell
 from dermwave_export import export
-from dermwave_train import fitting
-from dermwave_train.run import Run
+from dermwave_train.modelling import fitting
+from dermwave_train.modelling.run import Run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

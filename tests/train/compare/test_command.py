@@ -18,7 +18,7 @@ from dermwave_train.compare import comparison
 from dermwave_train.compare.methods import METHODS
 from dermwave_train.data import load_dataset
 from dermwave_train.data.findings import MENZIES, SEVEN_POINT
-from dermwave_train.workbench import Workbench
+from dermwave_train.execution.runner import TaskRunner
 
 DERMWAVE = Path(sys.executable).with_name("dermwave")
 FEW = ["--methods", "abcd,DB3_10_rbf"]
@@ -141,8 +141,8 @@ def test_a_dask_cluster_gives_the_same_results(everything, clinic, cluster, tmp_
 
 def test_a_photos_own_label_and_its_folds_have_no_say_in_its_score(clinic, resumed, monkeypatch):
     dataset, methods = load_dataset([clinic]), {name: METHODS[name] for name in ("lesion", "db3-10-rbf")}
-    with Workbench(resumed / "cache.sqlite", jobs=1) as workbench:
-        honest = comparison.compare(workbench, dataset, methods, seed=0)
+    with TaskRunner(resumed / "cache.sqlite", jobs=1) as runner:
+        honest = comparison.compare(runner, dataset, methods, seed=0)
         first = honest.folds == 0
         swapped = [
             replace(sample, label={"nevus": "melanoma", "melanoma": "nevus"}[sample.label])
@@ -151,7 +151,7 @@ def test_a_photos_own_label_and_its_folds_have_no_say_in_its_score(clinic, resum
             for sample, swap in zip(dataset.samples, first, strict=True)
         ]
         monkeypatch.setattr(comparison, "assign_folds", lambda *_: honest.folds)
-        misled = comparison.compare(workbench, replace(dataset, samples=swapped), methods, seed=0)
+        misled = comparison.compare(runner, replace(dataset, samples=swapped), methods, seed=0)
     for name in methods:
         assert np.array_equal(honest.outcomes[name].decisions == misled.outcomes[name].decisions, first)
 

@@ -4,12 +4,12 @@ from scipy.spatial import distance
 from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score
 
-from dermwave_bench.segmenters import SEGMENTERS, overlaps, photos_with_masks
-from dermwave_train.augment import with_noise
+from dermwave_bench.experiments.segmenters import SEGMENTERS, overlaps, photos_with_masks
 from dermwave_train.compare.segmentation import dice
 from dermwave_train.compare.segmentation.cleaning import central_object, dark_corners, remove_hair
 from dermwave_train.compare.segmentation.clustering import FuzzySpectralClustering, KernelFuzzyCMeans
 from dermwave_train.compare.segmentation.superpixels import describe_superpixels
+from dermwave_train.modelling.augmentation import with_noise
 
 BROWN, BLACK = (130, 80, 55), (12, 10, 10)
 

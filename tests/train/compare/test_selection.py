@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from dermwave_bench import optimisers
+from dermwave_bench.experiments import optimisers
 from dermwave_train.compare.selection.intervals import ChiMerge, chi_squares, promise
 from dermwave_train.compare.selection.optimiser import levy_flights, logistic_map, minimise
 from dermwave_train.compare.selection.ridge import RidgeSelection

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from dermwave.cli import add_jobs, tell
 from dermwave_train.data import DataSet, load_dataset
-from dermwave_train.stored import claim_folder
-from dermwave_train.workbench import Workbench
+from dermwave_train.execution.runner import TaskRunner
+from dermwave_train.execution.storage import claim_folder
 
 _NAMES_SHOWN = 5
 
@@ -26,7 +26,7 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="N", type=seed, default=0, help="for folds, samples and tuning")
 
 
-def add_workbench(parser: argparse.ArgumentParser) -> None:
+def add_runner(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="DIR", type=Path, required=True, help="the same DIR resumes the work"
     )
@@ -34,9 +34,9 @@ def add_workbench(parser: argparse.ArgumentParser) -> None:
     add_jobs(parser)
 
 
-def open_workbench(arguments: argparse.Namespace, kind: str) -> Workbench:
+def open_runner(arguments: argparse.Namespace, kind: str) -> TaskRunner:
     claim_folder(arguments.output, kind)
-    return Workbench(arguments.output / "cache.sqlite", arguments.jobs, arguments.scheduler)
+    return TaskRunner(arguments.output / "cache.sqlite", arguments.jobs, arguments.scheduler)
 
 
 def names(text: str) -> tuple[str, ...]:

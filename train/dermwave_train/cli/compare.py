@@ -4,18 +4,19 @@ import argparse
 from pathlib import Path
 
 from dermwave.cli import tell
-from dermwave_train.cli import add_data, add_seed, add_workbench, names, open_workbench, read_data, tell_notes
+from dermwave_train.cli import add_data, add_runner, add_seed, names, open_runner, read_data, tell_notes
 from dermwave_train.compare.comparison import compare
 from dermwave_train.compare.methods import METHODS, REFERENCE
 from dermwave_train.compare.plan import choose_methods, runnable
 from dermwave_train.compare.results import Results
-from dermwave_train.data.shortcuts import shortcut_warnings
+from dermwave_train.evaluation.shortcuts import shortcut_warnings
+from dermwave_train.reports import comparison as report
 from dermwave_train.study.plan import MAX_PHOTOS, sample_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data(parser)
-    add_workbench(parser)
+    add_runner(parser)
     parser.add_argument(
         "--methods",
         metavar="A,B",
@@ -44,11 +45,11 @@ def run(arguments: argparse.Namespace) -> int:
     remarks += unfit + shortcut_warnings(dataset)
     for remark in remarks:
         tell(remark)
-    with open_workbench(arguments, "comparison") as workbench:
-        comparison = compare(workbench, dataset, methods, arguments.seed)
+    with open_runner(arguments, "comparison") as runner:
+        comparison = compare(runner, dataset, methods, arguments.seed)
     tell_notes(comparison.dataset, since=everything)
     results = Results(comparison, arguments.seed, remarks)
-    results.save(arguments.output)
-    print(results.as_table())
+    report.save(results, arguments.output)
+    print(report.as_table(results))
     tell(f"wrote {arguments.output / 'report.html'}")
     return 0

@@ -8,8 +8,8 @@ from dermwave.cli.info import outline
 from dermwave.errors import DermwaveError
 from dermwave_train.cli import add_data, describe_note
 from dermwave_train.data import load_dataset
-from dermwave_train.data.shortcuts import shortcut_warnings
-from dermwave_train.folds import require_both_classes
+from dermwave_train.evaluation.folds import require_both_classes
+from dermwave_train.evaluation.shortcuts import shortcut_warnings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

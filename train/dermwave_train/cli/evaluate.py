@@ -7,8 +7,9 @@ from pathlib import Path
 from dermwave.cli import add_jobs, add_model, tell
 from dermwave.model import Model
 from dermwave_train.cli import add_data, read_data, tell_notes
-from dermwave_train.evaluation import evaluate, unseen_by
-from dermwave_train.stored import claim_folder
+from dermwave_train.evaluation.verdicts import evaluate, unseen_by
+from dermwave_train.execution.storage import claim_folder
+from dermwave_train.reports import evaluation as report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,10 +34,16 @@ def run(arguments: argparse.Namespace) -> int:
         tell("no melanoma or nevus is left that the model can judge, so there are no figures")
     for warning in evaluation.warnings:
         tell(warning)
-    print(json.dumps(evaluation.as_json(), indent=2) if arguments.format == "json" else evaluation.as_table())
+    print(
+        json.dumps(evaluation.as_json(), indent=2)
+        if arguments.format == "json"
+        else report.as_table(evaluation)
+    )
     if arguments.output:
-        evaluation.save(
-            arguments.output, f"Evaluation of {Path(arguments.model or 'the built-in model').name}"
+        report.save(
+            evaluation,
+            arguments.output,
+            f"Evaluation of {Path(arguments.model or 'the built-in model').name}",
         )
         tell(f"wrote {arguments.output / 'report.html'}")
     else:

@@ -8,15 +8,16 @@ from dermwave.cli import positive_int, tell
 from dermwave.cli.info import outline
 from dermwave.errors import DermwaveError
 from dermwave.features import find_feature_set
-from dermwave.photo import Size
-from dermwave_train.banks import WAVELETS, filter_bank
-from dermwave_train.cli import add_data, add_seed, add_workbench, names, open_workbench, read_data, tell_notes
-from dermwave_train.data.shortcuts import shortcut_warnings
-from dermwave_train.extraction import extract_grid
+from dermwave.imaging.frame import Size
+from dermwave_train.cli import add_data, add_runner, add_seed, names, open_runner, read_data, tell_notes
+from dermwave_train.evaluation.shortcuts import shortcut_warnings
+from dermwave_train.modelling.banks import WAVELETS, filter_bank
+from dermwave_train.modelling.svm import KERNELS
+from dermwave_train.reports import study as report
+from dermwave_train.study.extraction import extract_grid
 from dermwave_train.study.plan import DEFAULT_TRIALS, PAPER_TRIALS, Plan, settle
 from dermwave_train.study.results import Results
 from dermwave_train.study.search import Search
-from dermwave_train.svm import KERNELS
 
 _SIDES = range(128, 4097)
 _KERNEL_ALIASES = {"rbf": "gaussian", "poly": "polynomial"}
@@ -24,7 +25,7 @@ _KERNEL_ALIASES = {"rbf": "gaussian", "poly": "polynomial"}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data(parser)
-    add_workbench(parser)
+    add_runner(parser)
     parser.add_argument("--features", metavar="NAME", default="paper", help="the feature set; default: paper")
     parser.add_argument("--wavelets", metavar="A,B", type=names, default=WAVELETS, help="default: all 53")
     parser.add_argument(
@@ -63,13 +64,13 @@ def run(arguments: argparse.Namespace) -> int:
     remarks += shortcut_warnings(dataset)
     for remark in remarks:
         tell(remark)
-    with open_workbench(arguments, "study") as workbench:
+    with open_runner(arguments, "study") as runner:
         banks = [filter_bank(name) for name in plan.distinct_wavelets]
-        dataset, features = extract_grid(workbench, dataset, plan.feature_set, banks, list(plan.resolutions))
+        dataset, features = extract_grid(runner, dataset, plan.feature_set, banks, list(plan.resolutions))
         tell_notes(dataset, since=everything)
-        findings = Search(workbench, plan, features, dataset.is_melanoma, dataset.groups).run()
+        findings = Search(runner, plan, features, dataset.is_melanoma, dataset.groups).run()
     results = Results(plan, dataset, findings, remarks)
-    results.save(arguments.output)
+    report.save(results, arguments.output)
     if not results.summary["deploy"]:
         tell("no wavelet to deploy: the device's resolution, 568x426, was not studied")
     print("\n".join(outline({**results.summary, "report": arguments.output / "report.html"})))

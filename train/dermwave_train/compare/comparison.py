@@ -13,14 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dermwave.errors import PhotoError
+from dermwave_train.arrays import Floats, Ints
 from dermwave_train.compare.extractor import Extractor, frame_of
 from dermwave_train.compare.learners.chain import Chain
 from dermwave_train.compare.methods import Findings, Method
 from dermwave_train.data import DataSet
-from dermwave_train.folds import assign_folds, require_both_classes
-from dermwave_train.metrics import Floats, Ints
-from dermwave_train.training import FOLDS
-from dermwave_train.workbench import Arrays, Workbench
+from dermwave_train.evaluation.folds import assign_folds, require_both_classes
+from dermwave_train.execution.cache import Arrays
+from dermwave_train.execution.runner import TaskRunner
+from dermwave_train.modelling.training import FOLDS
 
 
 class Outcome(NamedTuple):
@@ -47,9 +48,9 @@ class _Table(NamedTuple):
     seconds: float
 
 
-def compare(workbench: Workbench, dataset: DataSet, methods: Mapping[str, Method], seed: int) -> Comparison:
+def compare(runner: TaskRunner, dataset: DataSet, methods: Mapping[str, Method], seed: int) -> Comparison:
     """`dataset` holds melanomas and nevi alone."""
-    dataset, tables = _tables(workbench, dataset, (method.extractor for method in methods.values()))
+    dataset, tables = _tables(runner, dataset, (method.extractor for method in methods.values()))
     is_melanoma, groups, sources = dataset.is_melanoma, dataset.groups, dataset.sources
     folds = assign_folds(is_melanoma, groups, FOLDS, seed)
 
@@ -61,7 +62,7 @@ def compare(workbench: Workbench, dataset: DataSet, methods: Mapping[str, Method
 
     # Fold by fold, so that slow and quick methods mix and the time left is well judged.
     tasks = list(product(range(FOLDS), methods))
-    results = {tasks[i]: result for i, result in workbench.map("fitting", _fit_and_decide, tasks, arguments)}
+    results = {tasks[i]: result for i, result in runner.map("fitting", _fit_and_decide, tasks, arguments)}
     outcomes = {}
     for name, method in methods.items():
         decisions = np.empty(len(dataset))
@@ -74,7 +75,7 @@ def compare(workbench: Workbench, dataset: DataSet, methods: Mapping[str, Method
 
 
 def _tables(
-    workbench: Workbench, dataset: DataSet, wanted: Iterable[Extractor | Findings]
+    runner: TaskRunner, dataset: DataSet, wanted: Iterable[Extractor | Findings]
 ) -> tuple[DataSet, dict[object, _Table]]:
     """The photos that could be read, and each extractor's rows for them."""
     wanted = list(dict.fromkeys(wanted))
@@ -84,7 +85,7 @@ def _tables(
     found: dict[Extractor, dict[int, Arrays]] = {extractor: {} for extractor in examples}
     failures = {}
     tasks = list(product(range(len(dataset)), examples))
-    for number, result in workbench.map(
+    for number, result in runner.map(
         "features",
         _extract,
         tasks,

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from dermwave.errors import PhotoError
-from dermwave.photo import Frame, Photo, read_frame
+from dermwave.imaging.frame import Frame, Photo, read_frame
 from dermwave.synthetic import draw_lesion
-from dermwave_train.compare.images import Features, Preparation, Segmentation
-from dermwave_train.fitting import Alteration
-from dermwave_train.metrics import Floats
+from dermwave_train.arrays import Floats
+from dermwave_train.compare.images import Features, Preparation, Segmenter
+from dermwave_train.modelling.augmentation import Augmentation
 
 _LEAST_SIDE = 128
 
@@ -25,9 +25,9 @@ class Extractor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     features: Features
     preparation: tuple[Preparation, ...] = ()
-    segmentation: Segmentation | None = None
+    segmentation: Segmenter | None = None
     """Without one, the mask is the whole photo."""
-    alterations: tuple[Alteration, ...] = ()
+    augmentations: tuple[Augmentation, ...] = ()
     """In training alone, a row goes on with the features of a copy altered by each of these."""
 
     def fit(self, photos: Iterable[Photo], is_melanoma: object = None) -> Self:
@@ -51,7 +51,7 @@ class Extractor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def altered_rows(self, frame: Frame) -> list[float]:
         random = np.random.default_rng(zlib.crc32(frame.rgb.tobytes()))
-        return [value for alter in self.alterations for value in self.row(alter(frame, random))]
+        return [value for alter in self.augmentations for value in self.row(alter(frame, random))]
 
     def _measure(self, frame: Frame) -> dict[str, float]:
         rgb = frame.rgb

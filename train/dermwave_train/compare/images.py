@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from dermwave.photo import FRAME_SIZE, Frame
+from dermwave.imaging.frame import FRAME_SIZE, Frame
 
 Rgb: TypeAlias = NDArray[np.uint8]
 Mask: TypeAlias = NDArray[np.bool_]
 
 Preparation: TypeAlias = Callable[[Rgb], Rgb]
-Segmentation: TypeAlias = Callable[[Rgb], Mask]
+Segmenter: TypeAlias = Callable[[Rgb], Mask]
 """Finds the lesion. Its mask is never empty."""
 Features: TypeAlias = Callable[[Rgb, Mask], dict[str, float]]
 """Gives the same names, in the same order, for every photo."""

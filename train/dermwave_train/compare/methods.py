@@ -9,8 +9,6 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 
 from dermwave.features import find_feature_set
-from dermwave_train import fitting
-from dermwave_train.banks import DEFAULT_WAVELETS
 from dermwave_train.compare.extractor import Extractor
 from dermwave_train.compare.features.abcd import abcd_grades
 from dermwave_train.compare.features.embedding import embedding
@@ -36,7 +34,8 @@ from dermwave_train.compare.segmentation import by_superpixels, by_threshold
 from dermwave_train.compare.selection.intervals import ChiMerge, promise
 from dermwave_train.compare.selection.ridge import RidgeSelection
 from dermwave_train.data import findings
-from dermwave_train.svm import KERNELS
+from dermwave_train.modelling.augmentation import AUGMENTATIONS
+from dermwave_train.modelling.svm import KERNELS
 
 REFERENCE = "lesion"
 
@@ -66,9 +65,11 @@ def on_embedding(file: Path) -> Method:
 
 def _ours(name: str, recipe: str) -> Method:
     feature_set = find_feature_set(name)
-    features = partial(device_features, name, DEFAULT_WAVELETS[name])
-    extractor = Extractor(features, alterations=tuple(fitting.alterations(feature_set)))
-    return Method(recipe, extractor, (ScreeningSvm(fitting.scaling_for(feature_set)),))
+    features = partial(device_features, feature_set, feature_set.default_wavelet)
+    extractor = Extractor(
+        features, augmentations=tuple(AUGMENTATIONS[kind] for kind in feature_set.scaling.muting)
+    )
+    return Method(recipe, extractor, (ScreeningSvm(feature_set.scaling),))
 
 
 def _mlp(*hidden: int) -> Tuned:
@@ -124,7 +125,9 @@ METHODS = {
         (ByBlocks(Chain((*_ridge(10), _mlp(10))), MOST_BLOCKS),),
     ),
     "adwat": Method(
-        "adaptive db3 tree", Extractor(partial(device_features, "paper", "db3")), (AdaptiveWaveletTree(),)
+        "adaptive db3 tree",
+        Extractor(partial(device_features, find_feature_set("paper"), "db3")),
+        (AdaptiveWaveletTree(),),
     ),
     "geometry-svm": Method("70 geometry and colour features; RBF SVM", _GEOMETRY, _SVM),
     "geometry-equalised-svm": Method(

@@ -10,8 +10,8 @@ from dermwave.errors import DermwaveError
 from dermwave_train.compare.features.embedding import check_embedding
 from dermwave_train.compare.methods import METHODS, REFERENCE, Findings, Method, on_embedding
 from dermwave_train.data import DataSet
-from dermwave_train.folds import MIN_GROUPS
-from dermwave_train.metrics import lesions_in_smaller_class
+from dermwave_train.evaluation.folds import MIN_GROUPS
+from dermwave_train.evaluation.metrics import lesions_in_smaller_class
 
 
 def choose_methods(patterns: Sequence[str], embeddings: Sequence[Path]) -> dict[str, Method]:

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
-from dermwave.decode import open_image
 from dermwave.errors import PhotoError
+from dermwave.imaging.decode import open_image
 from dermwave_train.data import formats
 from dermwave_train.data.findings import Finding, presence
 from dermwave_train.data.formats import LABELS, Label

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path, PureWindowsPath
 
 from dermwave.errors import DermwaveError
-from dermwave.files import files_in, is_photo
+from dermwave.imaging.folders import files_in, is_photo
 from dermwave_train.data.formats import match_label, normal
 from dermwave_train.data.tables import Entry, Table, read_table
 

@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_curve
 
-from dermwave_train.metrics import Estimate, Flags, Floats
+from dermwave_train.arrays import Bools, Floats
+from dermwave_train.evaluation.metrics import Estimate
 
 _MARKERS = "os^Dv"
 
@@ -53,7 +54,7 @@ def ranking(estimates: Mapping[str, Estimate], label: str, reference: str) -> st
     return _address(figure)
 
 
-def roc(series: Mapping[str, tuple[Flags, Floats]], threshold: float) -> str:
+def roc(series: Mapping[str, tuple[Bools, Floats]], threshold: float) -> str:
     """A dot marks the operating point."""
     figure, axes = _unit_square("1 - specificity", "sensitivity")
     lines = []
@@ -65,7 +66,7 @@ def roc(series: Mapping[str, tuple[Flags, Floats]], threshold: float) -> str:
     return _address(figure)
 
 
-def calibration(series: Mapping[str, tuple[Flags, Floats]]) -> str:
+def calibration(series: Mapping[str, tuple[Bools, Floats]]) -> str:
     figure, axes = _unit_square("mean score", "share of melanomas")
     for is_melanoma, scores in series.values():
         bins = int(np.clip(len(scores) // 40, 2, 10))

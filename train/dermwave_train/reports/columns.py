@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import zip_longest
 
-from dermwave.text import printable
+from dermwave.cli.text import printable
 
 
 def in_columns(rows: Iterable[Iterable[str]]) -> str:

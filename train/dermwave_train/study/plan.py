@@ -6,10 +6,10 @@ import numpy as np
 
 from dermwave.errors import DermwaveError
 from dermwave.features import FeatureSet
-from dermwave.photo import Size, scale_to_fit
-from dermwave_train.banks import filter_bank
+from dermwave.imaging.frame import Size, scale_to_fit
 from dermwave_train.data import DataSet
-from dermwave_train.folds import require_both_classes, subsample
+from dermwave_train.evaluation.folds import require_both_classes, subsample
+from dermwave_train.modelling.banks import filter_bank
 
 RESOLUTIONS: tuple[Size, ...] = ((2272, 1704), (1136, 852), (568, 426), (284, 213))
 PAPER_TRIALS = 60

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
-from dermwave.photo import FRAME_SIZE, Size
+from dermwave.imaging.frame import FRAME_SIZE, Size
 from dermwave_train.study.plan import RESOLUTIONS, size_name
 
 OUTSTANDING = 6

@@ -1,6 +1,5 @@
-"""A study's findings as files: `results.csv`, `study.json` and `report.html`."""
+"""What a study found: a row for each cell, and the wavelet to deploy."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -9,15 +8,14 @@ from typing import Any
 import numpy as np
 
 from dermwave.errors import DermwaveError
-from dermwave.files import write_atomically
-from dermwave.photo import FRAME_SIZE, Size
+from dermwave.features import FeatureSet, find_feature_set
+from dermwave.imaging.frame import FRAME_SIZE, Size
 from dermwave.wavelets import kernel_taps
-from dermwave_train import reports
-from dermwave_train.banks import filter_bank
+from dermwave_train.arrays import Floats
 from dermwave_train.data import DataSet
-from dermwave_train.metrics import Estimate, Floats, mean_fold_auc, resample
-from dermwave_train.reports import charts
-from dermwave_train.stored import read_json, write_csv, write_json
+from dermwave_train.evaluation.metrics import Estimate, mean_fold_auc, resample
+from dermwave_train.execution.storage import read_json
+from dermwave_train.modelling.banks import filter_bank
 from dermwave_train.study import ranking
 from dermwave_train.study.plan import Plan, size_name
 from dermwave_train.study.ranking import Cell
@@ -26,12 +24,13 @@ from dermwave_train.study.search import Findings, Outcome, areas
 FORMAT_VERSION = 1
 
 
-def read_choice(folder: Path) -> tuple[str, str, str]:
+def read_choice(folder: Path) -> tuple[FeatureSet, str, str]:
     """The feature set, wavelet and kernel that a finished study chose."""
     study = read_json(folder / "study.json", "study", FORMAT_VERSION)
     if not (choice := study.get("deploy")):
         raise DermwaveError(f"the study in {folder} chose nothing, as it left out {size_name(FRAME_SIZE)}")
-    return study["feature_set"], choice["wavelet"], choice["kernel"]
+    feature_set = find_feature_set(study["feature_set"], study["feature_set_version"])
+    return feature_set, choice["wavelet"], choice["kernel"]
 
 
 @dataclass
@@ -40,12 +39,6 @@ class Results:
     dataset: DataSet
     findings: Findings
     remarks: list[str]
-
-    def save(self, folder: Path) -> None:
-        rows = self.rows()
-        write_csv(folder / "results.csv", rows)
-        write_atomically(folder / "report.html", self._report(rows))
-        write_json(folder / "study.json", FORMAT_VERSION, self.summary)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -64,7 +57,7 @@ class Results:
         for wavelet, twin in self.plan.twins.items():
             for cell in (cell for cell in selection.screened if cell.wavelet == twin):
                 outcome = selection.finalists.get(cell, selection.screened[cell])
-                setting, gap = outcome.best.setting, self._gaps.get(cell)
+                setting, gap = outcome.best.setting, self.gaps.get(cell)
                 rows.append(
                     {
                         "wavelet": wavelet,
@@ -101,7 +94,7 @@ class Results:
             "chosen_in_folds": sum(other.wavelet == cell.wavelet for other in self.findings.fold_winners),
             "within_noise": [
                 other.wavelet
-                for other, gap in self._gaps.items()
+                for other, gap in self.gaps.items()
                 if other[1:] == cell[1:] and other != cell and gap.high >= 0
             ],
             "cost": {
@@ -119,7 +112,7 @@ class Results:
         return resample(area, self.dataset.groups[photos])
 
     @cached_property
-    def _gaps(self) -> dict[Cell, Estimate]:
+    def gaps(self) -> dict[Cell, Estimate]:
         """Each finalist's AUC less the best one's at its resolution and kernel, on paired resamples."""
         finalists = self.findings.selection.finalists
         resampled = {cell: self._resampled(outcome) for cell, outcome in finalists.items()}
@@ -129,7 +122,7 @@ class Results:
             gaps[cell] = Estimate.from_resamples(values - resampled[cell._replace(wavelet=leader)])
         return gaps
 
-    def _means(self) -> dict[tuple[str, Size], Floats]:
+    def means(self) -> dict[tuple[str, Size], Floats]:
         """Resamples of the mean over wavelets. It uses the screening, where all cells had equal effort."""
         screened = self.findings.selection.screened
         return {
@@ -143,54 +136,3 @@ class Results:
             for kernel in self.plan.kernels
             for size in self.plan.resolutions
         }
-
-    def _report(self, rows: list[dict[str, Any]]) -> str:
-        plan, selection = self.plan, self.findings.selection
-        means = self._means()
-        top = max(means.values(), key=lambda values: values[0])
-        estimates = {key: Estimate.from_resamples(values) for key, values in means.items()}
-
-        def by_wavelet(label: str, figure: str) -> str:
-            panels = {
-                size_name(size): {
-                    kernel: [
-                        getattr(selection.screened[Cell(twin, size, kernel)].best, figure)
-                        for twin in plan.twins.values()
-                    ]
-                    for kernel in plan.kernels
-                }
-                for size in plan.resolutions
-            }
-            return charts.dots(list(plan.twins), panels, label)
-
-        return reports.render(
-            "study.html",
-            dataset=self.dataset,
-            remarks=self.remarks,
-            plan=plan,
-            summary=self.summary,
-            nested_auc=self.findings.nested_auc,
-            fold_winners=Counter(
-                f"{cell.wavelet} ({cell.kernel})" for cell in self.findings.fold_winners
-            ).most_common(),
-            conditions={
-                kernel: ranking.conditions(areas(selection.finalists), kernel) for kernel in plan.kernels
-            },
-            finalists=[
-                (cell, size_name(cell.resolution), outcome, self._gaps[cell])
-                for cell, outcome in sorted(selection.finalists.items(), key=lambda item: -item[1].best.auc)
-            ],
-            means=[
-                (k, size_name(s), estimates[k, s], Estimate.from_resamples(v - top))
-                for (k, s), v in means.items()
-            ],
-            screening=next(iter(selection.screened.values())),
-            unconverged=sum(row["unconverged_fits"] for row in rows if not row["same_as"]),
-            auc_chart=by_wavelet("AUC", "auc"),
-            vector_chart=by_wavelet("support vectors", "support_vectors"),
-            mean_chart=charts.intervals(
-                [size_name(size) for size in plan.resolutions],
-                {kernel: [estimates[kernel, size] for size in plan.resolutions] for kernel in plan.kernels},
-                "mean AUC over wavelets",
-            ),
-        )

@@ -13,15 +13,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dermwave.photo import FRAME_SIZE
-from dermwave_train import svm
-from dermwave_train.folds import assign_folds, subsample
-from dermwave_train.metrics import Estimate, Flags, Floats, Ints, mean_fold_auc, resample, widened
+from dermwave.imaging.frame import FRAME_SIZE
+from dermwave_train.arrays import Bools, Floats, Ints
+from dermwave_train.evaluation.folds import assign_folds, subsample
+from dermwave_train.evaluation.metrics import Estimate, mean_fold_auc, resample, widened
+from dermwave_train.execution.cache import Arrays
+from dermwave_train.execution.runner import TaskRunner
+from dermwave_train.modelling import svm
+from dermwave_train.modelling.svm import Setting, Trial
 from dermwave_train.study import ranking
 from dermwave_train.study.plan import Plan
 from dermwave_train.study.ranking import Cell
-from dermwave_train.svm import Setting, Trial
-from dermwave_train.workbench import Arrays, Workbench
 
 FOLDS = 10
 INNER_FOLDS = 3
@@ -72,11 +74,11 @@ def areas(outcomes: dict[Cell, Outcome]) -> dict[Cell, float]:
 
 @dataclass(frozen=True)
 class Search:
-    workbench: Workbench
+    runner: TaskRunner
     plan: Plan
     features: NDArray[np.float32]
     """Indexed [distinct wavelet, resolution, photo, feature]."""
-    is_melanoma: Flags
+    is_melanoma: Bools
     groups: Ints
 
     def run(self) -> Findings:
@@ -186,7 +188,7 @@ class Search:
             return rows[folds.photos], self.is_melanoma[folds.photos], folds.fold_of, *options(index, cells)
 
         found = {}
-        for number, result in self.workbench.map(title, function, tasks, arguments):
+        for number, result in self.runner.map(title, function, tasks, arguments):
             index, cells = tasks[number]
             for cell, figures, decisions in zip(
                 cells, result["figures"].tolist(), result["decisions"], strict=True
@@ -198,13 +200,13 @@ class Search:
 
 
 def _tune(
-    rows: Floats, is_melanoma: Flags, fold_of: Ints, kernels: list[str], budget: int, seed: int
+    rows: Floats, is_melanoma: Bools, fold_of: Ints, kernels: list[str], budget: int, seed: int
 ) -> Arrays:
     folds = list(svm.splits(rows, fold_of))
     return _pack([svm.tune(folds, is_melanoma, kernel, budget, seed) for kernel in kernels])
 
 
-def _score(rows: Floats, is_melanoma: Flags, fold_of: Ints, settings: list[Setting]) -> Arrays:
+def _score(rows: Floats, is_melanoma: Bools, fold_of: Ints, settings: list[Setting]) -> Arrays:
     return _pack([[trial] for trial in svm.cross_validate(svm.splits(rows, fold_of), is_melanoma, settings)])
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from scipy import ndimage
 from skimage import feature, segmentation
 
+from dermwave_train.arrays import Floats
 from dermwave_train.compare.features import colour
 from dermwave_train.compare.features.shape import Box, sampled
 from dermwave_train.compare.images import Mask, Rgb, grey
-from dermwave_train.metrics import Floats
 
 _MOST_SHAPE_MISMATCH = 0.12
 _MOST_SHADE_MISMATCH = 0.15

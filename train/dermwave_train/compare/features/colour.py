@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from skimage import color
 
+from dermwave_train.arrays import Floats
 from dermwave_train.compare.images import Mask, Rgb
-from dermwave_train.metrics import Floats
 
 # As they look on skin of the colour below.
 NAMED_COLOURS = {

@@ -8,19 +8,19 @@ from PIL import Image
 
 from dermwave.errors import DermwaveError
 from dermwave.synthetic import draw_lesion
+from dermwave_train.compare.image_model import OnnxImageModel, check_image_model
 from dermwave_train.compare.images import Mask, Rgb
-from dermwave_train.network import Network, check_network
 
 MOST_FEATURES = 8192
 
 
 def embedding(file: Path, rgb: Rgb, _: Mask) -> dict[str, float]:
     """Its first output. Tokens are averaged, and so is a map, whose channels lie as the input's do."""
-    network = _network(file, file.stat().st_mtime_ns)
-    output = network(Image.fromarray(rgb))
+    model = _loaded(file, file.stat().st_mtime_ns)
+    output = model(Image.fromarray(rgb))
     if output.dtype.kind != "f" or not output.size or not np.isfinite(output).all():
         raise DermwaveError(f"the first output of {file} is empty, or not all finite numbers")
-    places = {3: (1,), 4: (1, 2) if network.channels_last else (2, 3)}.get(output.ndim, ())
+    places = {3: (1,), 4: (1, 2) if model.channels_last else (2, 3)}.get(output.ndim, ())
     features = output.mean(axis=places).ravel()
     if len(features) > MOST_FEATURES:
         raise DermwaveError(f"the first output of {file} has more than {MOST_FEATURES} features")
@@ -29,10 +29,10 @@ def embedding(file: Path, rgb: Rgb, _: Mask) -> dict[str, float]:
 
 def check_embedding(file: Path) -> None:
     rgb = np.asarray(photo := draw_lesion())
-    check_network(file, photo)
+    check_image_model(file, photo)
     embedding(file, rgb, np.ones(rgb.shape[:2], bool))
 
 
 @lru_cache(maxsize=8)
-def _network(file: Path, _changed: int) -> Network:
-    return Network(file)
+def _loaded(file: Path, _changed: int) -> OnnxImageModel:
+    return OnnxImageModel(file)

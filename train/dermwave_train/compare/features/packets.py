@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 from skimage.util import view_as_blocks
 
-from dermwave.features import find_feature_set, paper
+from dermwave.features import FeatureSet, paper
 from dermwave.wavelets import BAND_NAMES
-from dermwave_train.banks import filter_bank
+from dermwave_train.arrays import Floats
 from dermwave_train.compare.images import Mask, Rgb, as_frame, grey
-from dermwave_train.metrics import Floats
+from dermwave_train.modelling.banks import filter_bank
 
 BLOCK_SIDE = 64
 MOST_BLOCKS = 16
@@ -24,8 +24,7 @@ DB3_NAMES = tuple(
 )
 
 
-def device_features(name: str, wavelet: str, rgb: Rgb, _: Mask) -> dict[str, float]:
-    feature_set = find_feature_set(name)
+def device_features(feature_set: FeatureSet, wavelet: str, rgb: Rgb, _: Mask) -> dict[str, float]:
     row = feature_set.extract(as_frame(rgb), filter_bank(wavelet))
     return dict(zip(feature_set.names, row.tolist(), strict=True))
 

@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from dermwave_train.arrays import Floats, Ints
 from dermwave_train.compare.images import Mask
-from dermwave_train.metrics import Floats, Ints
 
 _PIXEL_CORNERS = np.array([[-0.5, -0.5], [-0.5, 0.5], [0.5, -0.5], [0.5, 0.5]])
 

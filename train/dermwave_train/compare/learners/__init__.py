@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from dermwave_train.metrics import Flags, Floats
+from dermwave_train.arrays import Bools, Floats
 
 
 class Learner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -14,7 +14,7 @@ class Learner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def decision_function(self, rows: Floats) -> Floats:
         raise NotImplementedError
 
-    def predict(self, rows: Floats) -> Flags:
+    def predict(self, rows: Floats) -> Bools:
         return self.decision_function(rows) >= 0
 
     def choices(self, names: Sequence[str]) -> list[str]:

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.metrics import roc_curve
 
 from dermwave.wavelets import BAND_NAMES
+from dermwave_train.arrays import Bools, Floats
 from dermwave_train.compare.learners import Learner
-from dermwave_train.metrics import Flags, Floats
 
 _SHARE_OF_THE_BEST = 0.8
 
@@ -30,7 +30,7 @@ class AdaptiveWaveletTree(Learner):
     least four fifths as well as the best at its level.
     """
 
-    def fit(self, rows: Floats, is_melanoma: Flags) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools) -> Self:
         self.tests_: list[_Test] = []
         channels = [0, 1, 2, 3]
         while channels:
@@ -53,7 +53,7 @@ class AdaptiveWaveletTree(Learner):
         ]
 
 
-def _best_test(rows: Floats, is_melanoma: Flags, channel: int) -> _Test:
+def _best_test(rows: Floats, is_melanoma: Bools, channel: int) -> _Test:
     node, band = divmod(channel, 4)
     tests = []
     for column in range(12 * node + band, 12 * node + 12, 4):

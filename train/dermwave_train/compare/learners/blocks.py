@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from sklearn.base import clone
 
+from dermwave_train.arrays import Bools, Floats, Ints
 from dermwave_train.compare.learners import Learner
 from dermwave_train.compare.learners.chain import Chain
-from dermwave_train.metrics import Flags, Floats, Ints
 
 
 @dataclass(eq=False, repr=False)
@@ -19,7 +19,7 @@ class ByBlocks(Learner):
     learner: Chain
     blocks: int
 
-    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools, groups: Ints) -> Self:
         photo_of, blocks = self._split(rows)
         self.learner_: Chain = clone(self.learner).fit(blocks, is_melanoma[photo_of], groups[photo_of])
         return self

@@ -11,8 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from dermwave.errors import DermwaveError
+from dermwave_train.arrays import Floats
 from dermwave_train.compare.learners import Learner
-from dermwave_train.metrics import Floats
 
 
 @dataclass(eq=False, repr=False)

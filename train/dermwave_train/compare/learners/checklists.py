@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
+from dermwave_train.arrays import Bools, Floats
 from dermwave_train.compare.learners import Learner
-from dermwave_train.metrics import Flags, Floats
 
 
 class _Checklist(Learner):
-    def fit(self, rows: Floats, is_melanoma: Flags) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools) -> Self:
         return self
 
     def __sklearn_is_fitted__(self) -> bool:

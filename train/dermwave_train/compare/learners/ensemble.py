@@ -12,11 +12,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
+from dermwave_train.arrays import Bools, Floats, Ints
 from dermwave_train.compare.learners import Learner
 from dermwave_train.compare.learners.networks import Mlp
 from dermwave_train.compare.learners.tuning import merit
-from dermwave_train.folds import assign_folds
-from dermwave_train.metrics import Flags, Floats, Ints
+from dermwave_train.evaluation.folds import assign_folds
 
 _PARTS = 4
 
@@ -28,7 +28,7 @@ class OutOfTrainEnsemble(Learner):
     size: int = 9
     seed: int = 0
 
-    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools, groups: Ints) -> Self:
         random = np.random.default_rng(self.seed)
         self.members_ = []
         for seed in random.integers(2**32, size=self.size).tolist():
@@ -74,7 +74,7 @@ class PolynomialRidge(Learner):
     degree: int
     penalty: float
 
-    def fit(self, rows: Floats, is_melanoma: Flags) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools) -> Self:
         ridge = KernelRidge(self.penalty, kernel="polynomial", degree=self.degree)
         self.ridge_ = ridge.fit(rows, 2.0 * is_melanoma - 1, compute_sample_weight("balanced", is_melanoma))
         return self

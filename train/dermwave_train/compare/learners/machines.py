@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 from scipy.special import logit
 from sklearn.utils.class_weight import compute_sample_weight
 
-from dermwave_train import fitting, svm
+from dermwave.features.feature_set import Scaling
+from dermwave_train.arrays import Bools, Floats, Ints
 from dermwave_train.compare.learners import Learner
 from dermwave_train.compare.learners.tuning import tuning_folds
 from dermwave_train.compare.selection.optimiser import minimise
-from dermwave_train.fitting import Examples, Scaling
-from dermwave_train.metrics import Flags, Floats, Ints, mcc
-from dermwave_train.svm import Setting
+from dermwave_train.evaluation.metrics import mcc
+from dermwave_train.modelling import fitting, svm
+from dermwave_train.modelling.fitting import Examples
+from dermwave_train.modelling.svm import Setting
 
 _SEARCH_PHOTOS = 500
 
@@ -27,7 +29,7 @@ class ScreeningSvm(Learner):
     scaling: Scaling = field(default_factory=Scaling)
     seed: int = 0
 
-    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints, sources: NDArray[np.str_]) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools, groups: Ints, sources: NDArray[np.str_]) -> Self:
         examples = Examples(views_of(rows, self.scaling), is_melanoma, groups, sources)
         self.choice_ = fitting.choose(self.scaling, examples, "gaussian", self.seed)
         self.pipeline_ = fitting.fit(self.scaling, examples, self.choice_.setting)
@@ -52,7 +54,7 @@ class SearchedSvm(Learner):
     iterations: int = 30
     seed: int = 0
 
-    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools, groups: Ints) -> Self:
         sample, folds = tuning_folds(is_melanoma, groups, _SEARCH_PHOTOS, self.seed)
         sampled, labels = rows[sample], is_melanoma[sample]
         parts = [
@@ -77,7 +79,7 @@ class SearchedSvm(Learner):
     def choices(self, names: Sequence[str]) -> list[str]:
         return [f"features: {', '.join(np.array(names)[self.kept_])}", _in_words(self.setting_)]
 
-    def _decode(self, point: Floats) -> tuple[Flags, Setting]:
+    def _decode(self, point: Floats) -> tuple[Bools, Setting]:
         """A point has a switch for each feature, then C from 0.01 to 100, then the kernel's shape."""
         switches, (c, shape) = point[:-2], point[-2:].tolist()
         shapes = {"linear": 1, "polynomial": round(3 + shape)}

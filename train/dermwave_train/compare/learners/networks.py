@@ -12,8 +12,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
+from dermwave_train.arrays import Bools, Floats
 from dermwave_train.compare.learners import Learner
-from dermwave_train.metrics import Flags, Floats
 
 _EPOCHS = 200
 
@@ -27,7 +27,7 @@ class Mlp(Learner):
     penalty: float = 1.0
     seed: int = 0
 
-    def fit(self, rows: Floats, is_melanoma: Flags) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools) -> Self:
         self.network_ = MLPClassifier(
             self.hidden,
             "logistic",
@@ -58,7 +58,7 @@ class RadialBasisNetwork(Learner):
     width: float = 1.0
     seed: int = 0
 
-    def fit(self, rows: Floats, is_melanoma: Flags) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools) -> Self:
         units = min(self.units, len(np.unique(rows, axis=0)))
         self.centres_ = KMeans(units, random_state=self.seed).fit(rows).cluster_centers_
         self.output_ = RidgeClassifier(0.01, class_weight="balanced").fit(self._hidden(rows), is_melanoma)

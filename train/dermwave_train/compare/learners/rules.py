@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from dermwave_train.arrays import Bools, Floats
 from dermwave_train.compare.learners import Learner
-from dermwave_train.metrics import Flags, Floats
 
 _STAR_SIZE = 3
 _LEAST_QUALITY = 0.15
@@ -21,7 +21,7 @@ class Rule(NamedTuple):
     low: Floats
     high: Floats
 
-    def holds(self, rows: Floats) -> Flags:
+    def holds(self, rows: Floats) -> Bools:
         return np.asarray(((rows >= self.low) & (rows < self.high)).all(axis=1))
 
     def in_words(self, names: Sequence[str]) -> str:
@@ -50,7 +50,7 @@ class Rules(Learner):
 
     exact: bool = True
 
-    def fit(self, rows: Floats, is_melanoma: Flags) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools) -> Self:
         distinct, row_of = np.unique(rows, axis=0, return_inverse=True)
         nevi, melanomas = (np.bincount(row_of, side) / side.sum() for side in (~is_melanoma, is_melanoma))
         self.rules_: dict[str, list[tuple[float, Rule]]] = {}
@@ -80,13 +80,13 @@ class Rules(Learner):
 class _Candidate(NamedTuple):
     merit: tuple[float, float]
     rule: Rule
-    covered: Flags
+    covered: Bools
 
 
 class _Cover:
     """The rules for one class. `own` and `other` are each row's share of that class and of the other."""
 
-    def __init__(self, rows: Floats, is_own: Flags, own: Floats, other: Floats, exact: bool) -> None:
+    def __init__(self, rows: Floats, is_own: Bools, own: Floats, other: Floats, exact: bool) -> None:
         self._rows, self._is_own, self._other, self._exact = rows, is_own, other, exact
         self._uncovered = own * is_own if exact else own.copy()
         self._values = [np.unique(column) for column in rows.T]
@@ -139,7 +139,7 @@ class _Cover:
                 best = wider
         return best
 
-    def _candidate(self, rule: Rule, covered: Flags) -> _Candidate:
+    def _candidate(self, rule: Rule, covered: Bools) -> _Candidate:
         gained, strays = float(self._uncovered @ covered), float(self._other @ covered)
         merit = gained if self._exact else quality(gained, strays)
         return _Candidate((merit, -strays), rule, covered)

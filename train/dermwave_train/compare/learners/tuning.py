@@ -7,21 +7,22 @@ from typing import Any, Self
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
+from dermwave_train.arrays import Bools, Floats, Ints
 from dermwave_train.compare.learners import Learner
-from dermwave_train.folds import assign_folds, subsample
-from dermwave_train.metrics import Flags, Floats, Ints, auc
+from dermwave_train.evaluation.folds import assign_folds, subsample
+from dermwave_train.evaluation.metrics import auc
 
 _FOLDS = 3
 _TUNING_PHOTOS = 1000
 
 
-def tuning_folds(is_melanoma: Flags, groups: Ints, photos: int, seed: int) -> tuple[Flags, Ints]:
+def tuning_folds(is_melanoma: Bools, groups: Ints, photos: int, seed: int) -> tuple[Bools, Ints]:
     """A sample of the photos, and a fold for each one in it."""
     sample = subsample(is_melanoma, groups, photos, seed)
     return sample, assign_folds(is_melanoma[sample], groups[sample], _FOLDS, seed)
 
 
-def merit(is_melanoma: Flags, decisions: Floats) -> float:
+def merit(is_melanoma: Bools, decisions: Floats) -> float:
     """The mean of AUC and balanced accuracy. By AUC alone, a setting that flags nothing can win."""
     return (auc(is_melanoma, decisions) + auc(is_melanoma, (decisions >= 0).astype(float))) / 2
 
@@ -34,7 +35,7 @@ class Tuned(Learner):
     grid: Mapping[str, Sequence[Any]]
     seed: int = 0
 
-    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools, groups: Ints) -> Self:
         sample, folds = tuning_folds(is_melanoma, groups, _TUNING_PHOTOS, self.seed)
         search = GridSearchCV(
             self.classifier,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dermwave.explain import over_frame
-from dermwave.lesion.scene import survey
+from dermwave.features.lesion.recipe import Lesion
+from dermwave.model.explanation import over_frame
 from dermwave_train.compare.images import Mask, Rgb, as_frame
 from dermwave_train.compare.segmentation.superpixels import by_superpixels
 from dermwave_train.compare.segmentation.threshold import by_threshold
@@ -14,7 +14,7 @@ __all__ = ["by_outline", "by_superpixels", "by_threshold", "dice"]
 def by_outline(rgb: Rgb) -> Mask:
     """The soft outline of the `lesion` features, as a mask of pixels."""
     frame = as_frame(rgb)
-    cells = survey(frame).outline.lesion
+    cells = Lesion(frame).outline.lesion
     soft = np.asarray(over_frame(frame, cells * (255 / cells.max())))
     return np.asarray(soft >= soft.max() / 2)
 

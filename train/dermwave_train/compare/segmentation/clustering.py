@@ -11,7 +11,7 @@ from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 
-from dermwave_train.metrics import Floats
+from dermwave_train.arrays import Floats
 
 _MOST_STEPS = 100
 _TOLERANCE = 1e-3

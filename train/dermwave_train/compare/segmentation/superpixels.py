@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from PIL import Image
 from skimage import segmentation
 
+from dermwave_train.arrays import Floats, Ints
 from dermwave_train.compare.images import Mask, Rgb, grey, halved
 from dermwave_train.compare.segmentation.clustering import FuzzySpectralClustering
 from dermwave_train.compare.segmentation.threshold import dark_object
-from dermwave_train.metrics import Floats, Ints
 
 _SUPERPIXELS = 300
 _CLUSTERS = 10

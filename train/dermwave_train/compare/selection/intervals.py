@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 
-from dermwave_train.metrics import Flags, Floats
+from dermwave_train.arrays import Bools, Floats
 
 _CHI_SQUARE_AT_90_PERCENT = 2.706
 _FIRST_INTERVALS = 32
@@ -18,7 +18,7 @@ class ChiMerge(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: 
 
     most_intervals: int = 5
 
-    def fit(self, rows: Floats, is_melanoma: Flags) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools) -> Self:
         self.n_features_in_ = rows.shape[1]
         self.starts_ = [self._starts(values, is_melanoma) for values in rows.T]
         return self
@@ -27,7 +27,7 @@ class ChiMerge(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: 
         pairs = zip(self.starts_, rows.T, strict=True)
         return np.column_stack([starts[starts[1:].searchsorted(values, "right")] for starts, values in pairs])
 
-    def _starts(self, values: Floats, is_melanoma: Flags) -> Floats:
+    def _starts(self, values: Floats, is_melanoma: Bools) -> Floats:
         starts = np.unique(
             np.quantile(values, np.arange(_FIRST_INTERVALS) / _FIRST_INTERVALS, method="lower")
         )
@@ -52,7 +52,7 @@ def chi_squares(counts: Floats) -> Floats:
     return np.asarray((a + b + c + d) * (a * d - b * c) ** 2 / np.maximum(margins, 1))
 
 
-def promise(rows: Floats, is_melanoma: Flags) -> Floats:
+def promise(rows: Floats, is_melanoma: Bools) -> Floats:
     """For each feature, the mean purity of its values: a score function for `SelectKBest`."""
     scores = []
     for values in rows.T:

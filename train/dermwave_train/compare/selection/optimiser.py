@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from dermwave_train.metrics import Floats
+from dermwave_train.arrays import Floats
 
 Cost: TypeAlias = Callable[[Floats], float]
 

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import RFE, SelectorMixin
 from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV
 
-from dermwave_train.metrics import Flags, Floats, Ints
+from dermwave_train.arrays import Bools, Floats, Ints
 
 _PENALTIES = np.geomspace(1e-2, 1e4, 40)
 
@@ -19,7 +19,7 @@ class RidgeSelection(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     count: int
 
-    def fit(self, rows: Floats, is_melanoma: Flags, groups: Ints) -> Self:
+    def fit(self, rows: Floats, is_melanoma: Bools, groups: Ints) -> Self:
         # Leave-one-out picks the penalty, so it must not see a second photo of the lesion that it left out.
         _, one_each = np.unique(2 * groups + is_melanoma, return_index=True)
         search = RidgeClassifierCV(_PENALTIES, class_weight="balanced")
@@ -30,5 +30,5 @@ class RidgeSelection(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.n_features_in_ = rows.shape[1]
         return self
 
-    def _get_support_mask(self) -> Flags:
+    def _get_support_mask(self) -> Bools:
         return np.asarray(self.elimination_.support_)

@@ -1,0 +1,1 @@
+"""arm64 Python under QEMU: its system, its wheels and its instruction counter."""

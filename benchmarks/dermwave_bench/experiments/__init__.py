@@ -1,0 +1,1 @@
+"""The measurements behind figures in the docs. Each runs with `python -m`."""

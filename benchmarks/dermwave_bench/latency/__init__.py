@@ -1,0 +1,1 @@
+"""What `dermwave bench` measures: time, instructions, memory and parity."""

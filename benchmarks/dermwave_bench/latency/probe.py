@@ -1,0 +1,142 @@
+"""Does the measured work, in the guest or natively: python -m dermwave_bench.latency.probe JOB.json"""
+
+import contextlib
+import json
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dermwave import FilterBank, Model, packet_energies
+from dermwave.features.lesion.pyramid import Pyramid
+from dermwave.features.lesion.recipe import Lesion
+from dermwave.features.lesion.texture import PLANES_BY_LEVEL
+from dermwave.features.paper import luma_plane
+from dermwave.imaging.frame import read_frame
+from dermwave.model.checks import check_lesion
+from dermwave.model.screening import examine_frame
+from dermwave.wavelets import undecimated_bands
+from dermwave_bench.rivals import contenders
+
+_CLOCK_OFFSET = 0x646572  # See counter.c.
+FRAME_WORK = "568x426 frame to verdict"
+
+
+@dataclass(frozen=True)
+class Case:
+    work: str
+    contender: str
+    call: Callable[[], Any]
+    answers: bool = True
+    """Whether its result is an answer to be checked, and not just a step towards one."""
+
+
+def cases(job: dict[str, Any]) -> Iterator[Case]:
+    usual_photo = next(iter(job["photos"].values()))
+    frame = read_frame(usual_photo)
+    yield from stages(Model.load(job["contenders"]["dermwave"][1]), usual_photo)
+
+    plane = luma_plane(frame)
+    for bank in map(FilterBank.from_dict, job["banks"]):
+        yield Case(f"transform {bank.name}", "dermwave", partial(packet_energies, plane, bank))
+        if job["rivals"]:
+            yield Case(
+                f"transform {bank.name}",
+                "PyWavelets",
+                partial(contenders.pywavelets_energies, plane, bank.name),
+            )
+
+    judges = {name: contenders.set_up(*recipe) for name, recipe in job["contenders"].items()}
+    for name, judge in judges.items():
+        yield Case(FRAME_WORK, name, partial(judge, frame.rgb))
+    for size, photo in job["photos"].items():
+        for name, judge in judges.items():
+            yield Case(f"{size} JPEG to verdict", name, partial(judge, photo))
+        yield Case(
+            f"{size} JPEG to verdict", "scaled decode alone", partial(contenders.scaled_decode, photo), False
+        )
+
+
+def stages(model: Model, photo: str) -> Iterator[Case]:
+    """Decode, resize, "outline, checks and features" and SVM add up to a prediction."""
+    features, bank, frame = model.metadata.feature_set, model.metadata.bank, read_frame(photo)
+    decoded, row = contenders.scaled_decode(photo), features.extract(frame, bank)
+    pyramid, plane = Pyramid.of(frame), luma_plane(frame)
+
+    def transform() -> object:
+        if features.name == "paper":
+            return packet_energies(plane, bank)
+        return [
+            undecimated_bands(planes[:count], bank)
+            for planes, count in zip(pyramid, PLANES_BY_LEVEL.values(), strict=True)
+        ]
+
+    steps: dict[str, Callable[[], object]] = {
+        "decode": partial(contenders.scaled_decode, photo),
+        "resize": partial(read_frame, decoded),
+        "outline, colours and checks": lambda: check_lesion(Lesion(frame)),
+        "outline, checks and features": partial(examine_frame, frame, features, bank),
+        "transform": transform,
+        "SVM": partial(model.score, row[None]),
+    }
+    yield from (Case(f"stage: {name}", "dermwave", call, answers=False) for name, call in steps.items())
+
+
+def measure(job: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each case's first, warming call is checked against the answer that the host expects."""
+    results = []
+    with _instruction_clock() as instructions:
+        for case, expected in zip(cases(job), job["expected"], strict=True):
+            answer = case.call()
+            if case.answers and not _agrees(
+                np.asarray(answer, np.float64), np.asarray(expected), case.contender
+            ):
+                sys.exit(f"{case.contender} gave a wrong answer for {case.work}")
+            counts, seconds = [], []
+            for _ in range(job["repeats"]):
+                counted, started = instructions(), time.perf_counter()
+                case.call()
+                seconds.append(time.perf_counter() - started)
+                counts.append(instructions() - counted)
+            results.append(
+                {
+                    "work": case.work,
+                    "contender": case.contender,
+                    "instructions": min(counts) or None,
+                    "seconds": seconds,
+                }
+            )
+    return results
+
+
+def _agrees(answer: np.ndarray[Any, Any], expected: np.ndarray[Any, Any], contender: str) -> bool:
+    # Processors round int8 networks differently at every layer, so those agree only roughly.
+    tolerance = 0.5 if "int8" in contender else 2e-3
+    return answer.shape == expected.shape and bool(
+        np.linalg.norm(answer - expected) <= tolerance * np.linalg.norm(expected)
+    )
+
+
+@contextlib.contextmanager
+def _instruction_clock() -> Iterator[Callable[[], int]]:
+    """The count so far. Without QEMU's counter the file stays empty, and the clock stands at 0."""
+    with tempfile.TemporaryFile() as file:
+        yield lambda: int.from_bytes(os.pread(file.fileno(), 8, _CLOCK_OFFSET), "little")
+
+
+def scores(job: dict[str, Any]) -> list[float | None]:
+    model = Model.load(job["model"])
+    return [model.predict(photo).score for photo in job["photos"]]
+
+
+if __name__ == "__main__":
+    job = json.loads(Path(sys.argv[1]).read_bytes())
+    tasks: dict[str, Callable[[dict[str, Any]], object]] = {"measure": measure, "scores": scores}
+    print(json.dumps(tasks[job["task"]](job)))

@@ -1,0 +1,64 @@
+"""What a feature set is: a named, versioned way to measure a frame, and how its rows are best scaled."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dermwave._native.energies import cell_energies
+from dermwave.imaging.frame import Frame
+from dermwave.wavelets import FilterBank, packet_energies, undecimated_bands
+
+
+class Transform(NamedTuple):
+    """The wavelet arithmetic. The benchmark passes in a floating-point one, to check this one against."""
+
+    packet_energies: Callable[..., NDArray[np.float64]] = packet_energies
+    undecimated_bands: Callable[..., NDArray[Any]] = undecimated_bands
+    cell_energies: Callable[..., NDArray[np.float32]] = cell_energies
+
+
+FIXED_POINT = Transform()
+
+
+class Measurement(NamedTuple):
+    row: NDArray[np.float64]
+    """A value for each of the feature set's names."""
+    maps: Mapping[str, NDArray[np.float32]]
+    """What was pooled to get them, for an explanation to draw."""
+
+
+class PreparedFrame(Protocol):
+    """A frame, with all the work done that is the same for every wavelet."""
+
+    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> Measurement: ...
+
+
+class Scaling(NamedTuple):
+    """Settings of the scaler that training fits. With nothing to mute, it only standardises."""
+
+    muting: Mapping[str, float] = {}
+    """The augmentations whose effects are nuisance, and how strongly each is muted."""
+    axes: int = 0
+    emphasis: tuple[float, ...] = ()
+    """A weight for each standardised feature."""
+
+
+class FeatureSet(NamedTuple):
+    name: str
+    version: int
+    """Covers the making of the frame too. Stored models name it, so a released one never changes."""
+    names: tuple[str, ...]
+    prepare: Callable[[Frame], PreparedFrame]
+    default_wavelet: str
+    filtered_samples: int
+    """How many outputs the wavelet filters compute for one frame: its cost, per tap."""
+    novelty_features: tuple[str, ...]
+    """Those by which a photo is judged to be like a model's training photos or not."""
+    scaling: Scaling = Scaling()
+    traits: tuple[tuple[str, str], ...] = ()
+    """Plain words for the few features that an explanation shows."""
+
+    def extract(self, frame: Frame, bank: FilterBank) -> NDArray[np.float64]:
+        return self.prepare(frame).measure(bank).row

@@ -1,0 +1,54 @@
+"""A frame as log colours at three scales. The last is the grid, on which most of the work is done.
+
+With logarithms, a change of exposure or white balance only adds a constant.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dermwave._native import grid, pixels
+from dermwave.features.lesion.maps import Map
+from dermwave.imaging.frame import Frame
+
+CELL = 8
+"""The side of a cell of the grid, in pixels of a 568x426 frame."""
+LOG_UNIT = 2048
+"""The integer that stands for 1.0 in the pyramid."""
+BLACK_LEVEL = 32
+"""Added to a pixel before its logarithm is taken, or noise would swamp the dark parts. Set by hand."""
+
+_LOGARITHMS = np.rint(LOG_UNIT * np.log((np.arange(4 * 255 + 1) / 4 + BLACK_LEVEL) / 128)).astype(np.int16)
+
+
+class Colours(NamedTuple):
+    """With r, g, b = log((pixel + BLACK_LEVEL) / 128): (5r + 6g + 5b) / 16, r - g and g - b."""
+
+    lightness: Map
+    redness: Map
+    yellowness: Map
+
+
+class Pyramid(NamedTuple):
+    """Each level is `planes[colour, row, column]` in the order of Colours, in units of 1 / LOG_UNIT."""
+
+    half: NDArray[np.int16]
+    quarter: NDArray[np.int16]
+    eighth: NDArray[np.int16]
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Pyramid":
+        half = pixels.log_colours(frame.rgb, _LOGARITHMS)
+        quarter = pixels.halve(half)
+        return cls(half, quarter, pixels.halve(quarter))
+
+    def grid_colours(self) -> Colours:
+        return Colours(*self.eighth * np.float32(1 / LOG_UNIT))
+
+    def lightness_without_hairs(self) -> Map:
+        """On the grid, after a closing that removes dark lines under 12 pixels wide, such as hairs."""
+        lightness, _, _ = self.quarter
+        darkness = grid.erode(-lightness.astype(np.float32), 1)
+        closed = grid.erode(-darkness, 1).astype(np.int16)
+        return np.asarray(pixels.halve(closed[None])[0] * np.float32(1 / LOG_UNIT))

@@ -1,0 +1,55 @@
+"""Finds the photos in a folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from dermwave.errors import DermwaveError
+from dermwave.imaging.decode import HEIC_BRANDS, JPEG_SIGNATURE
+
+_PHOTO_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".mpo", ".png", ".bmp", ".tif", ".tiff", ".webp", ".gif", ".heic", ".heif", ".avif"}
+)
+_SIGNATURES = (JPEG_SIGNATURE, b"\x89PNG", b"II*\0", b"MM\0*", b"GIF8")
+# Narrow on purpose: a user's "arm_lesion.jpg" is a photo, and skipping it could miss a melanoma.
+_MASK_NAME = (
+    r"(?i).*(_segmentation|_superpixels|_mask|_attribute_\w+|\.explained)\.png"
+    r"|IMD\d+_(lesion|R\d+_Label\w*)\.\w+"
+)
+
+
+def photos_in(folder: Path) -> Iterator[Path]:
+    """The photos in a folder and below it, by name. Hidden files, masks and explanations are left out."""
+    return (path for path in files_in(folder) if is_photo(path))
+
+
+def files_in(folder: Path, skip_unreadable: bool = False) -> Iterator[Path]:
+    """The files that are not hidden, by name. Linked folders are followed, once each."""
+
+    def refuse(error: OSError) -> None:
+        raise DermwaveError(f"cannot read the folder {error.filename}: {error.strerror}")
+
+    visited = set()
+    for parent, folders, names in os.walk(
+        folder, onerror=None if skip_unreadable else refuse, followlinks=True
+    ):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+
+
+def is_photo(path: Path) -> bool:
+    """True if either the name or the content says so. A damaged photo must be reported, not skipped."""
+    if re.fullmatch(_MASK_NAME, path.name):
+        return False
+    if path.suffix.lower() in _PHOTO_SUFFIXES:
+        return True
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        head = file.read(12)
+    return head.startswith(_SIGNATURES) or head[4:] in HEIC_BRANDS or head[8:] == b"WEBP"

@@ -1,1 +1,0 @@
-"""Finds the lesion in a frame, and measures its colour, texture and shape."""

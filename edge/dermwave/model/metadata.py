@@ -1,0 +1,91 @@
+"""What a model file says beside its graph, and how that is kept in ONNX metadata."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from dermwave.errors import DermwaveError, ModelError
+from dermwave.features import FeatureSet, find_feature_set
+from dermwave.model.novelty import NoveltyDetector
+from dermwave.model.percentiles import Percentiles
+from dermwave.wavelets import FilterBank
+
+FORMAT_VERSION = 1
+INPUT_NAME = "features"
+OUTPUT_NAME = "score"
+
+_PREFIX = "dermwave."
+_UNSEALED = b"crc32:--------"
+
+
+@dataclass(frozen=True)
+class Metadata:
+    feature_set: FeatureSet
+    bank: FilterBank
+    threshold: float
+    card: dict[str, Any]
+    training_hashes: str = ""
+    """Space-separated fingerprints of the photos that the model has seen."""
+    novelty: NoveltyDetector | None = None
+    nevus_percentiles: Percentiles = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not 0 < self.threshold < 1:
+            raise DermwaveError(f"the threshold must lie between 0 and 1, not {self.threshold}")
+
+    def to_properties(self) -> dict[str, str]:
+        """The ONNX metadata. The file made with it must then go through `seal`."""
+        properties = {
+            "format_version": str(FORMAT_VERSION),
+            "feature_set": self.feature_set.name,
+            "feature_set_version": str(self.feature_set.version),
+            "filter_bank": json.dumps(asdict(self.bank)),
+            "threshold": repr(float(self.threshold)),
+            "card": json.dumps(self.card),
+            "training_hashes": self.training_hashes,
+            "reference": json.dumps(
+                self.novelty and self.novelty.to_dict() | {"nevi": self.nevus_percentiles}
+            ),
+            "checksum": _UNSEALED.decode(),
+        }
+        return {_PREFIX + key: value for key, value in properties.items()}
+
+    @classmethod
+    def from_properties(cls, properties: Mapping[str, str], file: bytes) -> "Metadata":
+        """Raises ModelError for a foreign, newer or damaged file."""
+        ours = {
+            key.removeprefix(_PREFIX): value for key, value in properties.items() if key.startswith(_PREFIX)
+        }
+        if not ours:
+            raise ModelError("an ONNX file, but not a dermwave model; make one with `dermwave export`")
+        try:
+            if (version := int(ours["format_version"])) > FORMAT_VERSION:
+                raise ModelError(f"its format {version} is newer than this dermwave reads; upgrade dermwave")
+            stamp = ours["checksum"].encode()
+            if _checksum(file, stamp) != stamp:
+                raise ValueError("its checksum is wrong")
+            reference = json.loads(ours["reference"])
+            return cls(
+                find_feature_set(ours["feature_set"], int(ours["feature_set_version"])),
+                FilterBank.from_dict(json.loads(ours["filter_bank"])),
+                float(ours["threshold"]),
+                json.loads(ours["card"]),
+                ours["training_hashes"],
+                reference and NoveltyDetector.from_dict(reference),
+                reference["nevi"] if reference else {},
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise ModelError(f"damaged or altered ({error}); copy or export it again") from error
+
+
+def seal(file: bytes) -> bytes:
+    """Fills in the checksum. One flipped bit in a support vector would otherwise go unseen."""
+    before, _, after = file.rpartition(_UNSEALED)
+    return before + _checksum(file, _UNSEALED) + after
+
+
+def _checksum(file: bytes, stamp: bytes) -> bytes:
+    at, view = file.rindex(stamp), memoryview(file)
+    return b"crc32:%08x" % zlib.crc32(view[at + len(stamp) :], zlib.crc32(view[:at]))

@@ -1,0 +1,48 @@
+"""Tells a photo that is unlike all that a model was trained on."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dermwave.features import FeatureSet
+
+# Few training photos understate how far a normal one can lie. Set by hand.
+_LEAST_LIMIT = 2.5
+
+
+class NoveltyDetector(NamedTuple):
+    columns: NDArray[np.intp]
+    """The features that `mean` and `spread` describe."""
+    mean: NDArray[np.float64]
+    spread: NDArray[np.float64]
+    limit: float
+    """The largest root-mean-square z-score that is still familiar: all but 1 in 1,000 training rows are."""
+
+    @classmethod
+    def fit(cls, feature_set: FeatureSet, rows: NDArray[np.float64]) -> "NoveltyDetector":
+        columns = np.flatnonzero(np.isin(feature_set.names, feature_set.novelty_features))
+        mean, spread = rows[:, columns].mean(axis=0), rows[:, columns].std(axis=0)
+        spread = np.maximum(spread, 1e-3 * np.abs(mean) + 1e-6)
+        limit = np.quantile(np.sqrt((((rows[:, columns] - mean) / spread) ** 2).mean(axis=1)), 0.999)
+        return cls(columns, mean, spread, max(float(limit), _LEAST_LIMIT))
+
+    def is_familiar(self, row: NDArray[np.float64]) -> bool:
+        scores = (row[self.columns] - self.mean) / self.spread
+        return bool(scores @ scores <= self.limit**2 * len(scores))
+
+    def to_dict(self) -> dict[str, Any]:
+        def brief(values: NDArray[np.float64]) -> list[float]:
+            return [float(f"{value:.5g}") for value in values]
+
+        return {
+            "columns": self.columns.tolist(),
+            "mean": brief(self.mean),
+            "spread": brief(self.spread),
+            "limit": self.limit,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "NoveltyDetector":
+        columns, mean, spread = (np.array(stored[key]) for key in ("columns", "mean", "spread"))
+        return cls(columns, mean, spread, stored["limit"])

@@ -1,0 +1,28 @@
+"""Writes files that are never seen half-written."""
+
+import os
+import time
+from pathlib import Path
+
+from dermwave.errors import DermwaveError
+
+
+def dated_name(suffix: str) -> str:
+    return f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{os.urandom(3).hex()}{suffix}"
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    """Writes the whole file or, after a crash or a full disk, leaves what was there."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise DermwaveError(f"cannot write {path}: {error.strerror}") from error

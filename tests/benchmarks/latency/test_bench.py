@@ -1,0 +1,84 @@
+import json
+
+import numpy as np
+import onnx
+import pytest
+from onnx import helper
+
+from dermwave_bench import cli
+from dermwave_bench.emulation.tools import MissingToolError
+from dermwave_bench.latency import benchmark, probe, report
+
+
+@pytest.fixture
+def rival(tmp_path):
+    """The smallest image model there is: the mean of each channel."""
+    ends = [
+        helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
+        for name, shape in (("x", [1, 3, 32, 32]), ("y", None))
+    ]
+    graph = helper.make_graph(
+        [helper.make_node("GlobalAveragePool", ["x"], ["y"])], "mean", ends[:1], ends[1:]
+    )
+    onnx.save(
+        helper.make_model(graph, opset_imports=[helper.make_opsetid("", 15)], ir_version=8),
+        tmp_path / "mean.onnx",
+    )
+    return tmp_path / "mean.onnx"
+
+
+def test_a_host_that_cannot_emulate_is_told_why_and_measured_itself(
+    dermwave, rival, clinic, tmp_path, monkeypatch
+):
+    def missing(_):
+        raise MissingToolError("install the cross compiler")
+
+    monkeypatch.setattr(cli, "arm_site", missing)
+    monkeypatch.setattr(benchmark, "NATIVE_REPEATS", 4)
+    status, out, err = dermwave("bench", "--rival", rival, "--data", clinic, "--limit", 10, "-o", tmp_path)
+    results = json.loads((tmp_path / "bench.json").read_text())
+    assert (status, results["emulated"]) == (1, False)
+    assert "install the cross compiler" in err
+    assert "peak memory" in out
+    assert {row["contender"] for row in results["timings"]} >= {
+        "dermwave",
+        "paper's stack",
+        "PyWavelets",
+        "mean",
+    }
+    assert all(0 < row["median_ms"] <= row["p95_ms"] for row in results["timings"])
+    assert all(20e6 < row["bytes"] < 400e6 for row in results["peak_bytes"])
+    assert (results["accuracy"]["meaning"], results["accuracy"]["photos"]) == ("accuracy", 10)
+    assert results["accuracy"]["largest_score_difference_from_host"] == 0
+    assert 0 < results["accuracy"]["largest_score_difference_from_pywavelets"] < 0.02
+    assert (tmp_path / "bench.svg").read_text().count("</svg>") == 1
+
+
+def test_a_wrong_answer_is_not_timed(monkeypatch):
+    monkeypatch.setattr(probe, "cases", lambda job: [probe.Case("sums", "fast", lambda: np.zeros(3))])
+    with pytest.raises(SystemExit, match="fast gave a wrong answer"):
+        probe.measure({"expected": [[1, 2, 3]], "repeats": 1})
+
+
+def test_changes_compare_our_own_counts_for_the_same_work():
+    def run(*rows):
+        return {
+            "timings": [dict(zip(("work", "contender", "instructions"), row, strict=True)) for row in rows]
+        }
+
+    old, new = (
+        run(("a", "dermwave", 100), ("a", "rival", 1)),
+        run(("a", "dermwave", 110), ("b", "dermwave", 5)),
+    )
+    assert report.changes(old, new) == {"a": pytest.approx(0.1)}
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [("--rival", "not an ONNX model"), ("--compare", "damaged"), ("--wheel", "not an aarch64 wheel")],
+)
+def test_wrong_files_are_named(dermwave, tmp_path, option, cause):
+    (tmp_path / "junk").write_text("junk")
+    status, _, err = dermwave("bench", option, tmp_path / "junk")
+    assert status == 2
+    assert cause in err

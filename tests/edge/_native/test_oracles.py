@@ -1,0 +1,88 @@
+"""The lesion features' compiled parts against SciPy and PyWavelets."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from dermwave._native import grid, pixels
+from dermwave._native.energies import cell_energies
+from dermwave.wavelets import undecimated_bands
+from dermwave_bench.rivals.floating_point import float_cell_energies, pywavelets_bands
+from dermwave_train import WAVELETS, filter_bank
+
+RANDOM = np.random.default_rng(0)
+SHAPES = [(54, 71), (5, 3), (1, 1)]
+
+
+def noise(*shape):
+    return RANDOM.random(shape, np.float32)
+
+
+@pytest.mark.parametrize("wavelet", WAVELETS)
+def test_undecimated_bands(wavelet):
+    planes, bank = RANDOM.integers(-8000, 8000, (2, 11, 13), np.int16), filter_bank(wavelet)
+    # Two roundings, and taps that are each within 2^-16 of exact.
+    np.testing.assert_allclose(
+        undecimated_bands(planes, bank)[..., :14], pywavelets_bands(planes, bank), atol=3
+    )
+
+
+@pytest.mark.parametrize(("cell", "columns"), [(1, 5), (2, 7), (4, 71), (4, 150)])
+def test_cell_energies(cell, columns):
+    bands = undecimated_bands(
+        RANDOM.integers(-4500, 4500, (3, 2 * cell, cell * columns), np.int16), filter_bank("haar")
+    )
+    expected = float_cell_energies(bands.astype(float), cell, columns)
+    error = np.abs(cell_energies(bands, cell, columns) - expected).max(axis=(1, 2))
+    assert (error <= 1e-5 * np.abs(expected).max(axis=(1, 2))).all()
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_blur_erode_and_fill(shape):
+    values = noise(*shape)
+    np.testing.assert_allclose(
+        grid.blur(values, 3), ndimage.gaussian_filter(values, 3, mode="nearest", radius=8), atol=1e-5
+    )
+    np.testing.assert_array_equal(grid.erode(values, 2), ndimage.minimum_filter(values, 5, mode="nearest"))
+    for axis, filled in zip((1, 0), grid.fill_between(values), strict=True):
+        one_way, other_way = (
+            np.maximum.accumulate(values, axis),
+            np.flip(np.maximum.accumulate(np.flip(values, axis), axis), axis),
+        )
+        np.testing.assert_array_equal(filled, np.minimum(one_way, other_way))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_grow_keeps_what_is_joined_to_a_seed(shape):
+    limit, seeds = noise(*shape) < 0.6, noise(*shape) < 0.02
+    expected = ndimage.binary_propagation(seeds & limit, mask=limit)
+    np.testing.assert_array_equal(grid.grow(seeds.astype(np.float32), limit.astype(np.float32)), expected)
+
+
+def test_sums_quantiles_and_lengths():
+    maps, weights = noise(7, 54, 71), noise(4, 54, 71)
+    np.testing.assert_allclose(
+        grid.weighted_sums(maps, weights), np.einsum("wyx,myx->wm", weights, maps, dtype=float), 1e-5
+    )
+    expected = np.quantile(maps[0], (0.1, 0.9), weights=weights[0], method="inverted_cdf")
+    np.testing.assert_allclose(grid.quantiles(maps[0], weights[0], (0.1, 0.9)), expected, atol=0.004)
+    disc = grid.ramp(np.hypot(*np.mgrid[-30:30, -30:30]).astype(np.float32), 22, 18)
+    assert grid.edge_length(disc) == pytest.approx(2 * np.pi * 20, rel=0.01)
+
+
+def test_the_pyramid():
+    rgb = RANDOM.integers(0, 256, (10, 14, 3), np.uint8)
+    red, green, blue = (
+        np.pad(rgb, ((3, 3), (1, 1), (0, 0)), "edge")
+        .reshape(8, 2, 8, 2, 3)
+        .sum(axis=(1, 3), dtype=int)
+        .transpose(2, 0, 1)
+    )
+    planes = pixels.log_colours(rgb, np.arange(1021, dtype=np.int16))
+    np.testing.assert_allclose(
+        planes, [(5 * red + 6 * green + 5 * blue) / 16, red - green, green - blue], atol=0.5
+    )
+    smooth = ndimage.correlate(
+        planes.astype(float), np.outer([1, 3, 3, 1], [1, 3, 3, 1])[None] / 64, mode="nearest"
+    )
+    np.testing.assert_allclose(pixels.halve(planes), smooth[:, 1::2, 1::2], atol=1.3)

@@ -1,0 +1,121 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter
+
+from dermwave import extract_features
+from dermwave.features.lesion.recipe import Lesion
+from dermwave.imaging.frame import read_frame
+from dermwave.model.explanation import explain
+from dermwave.synthetic import draw_lesion
+
+Y, X = np.mgrid[:426, :568]
+DISTANCE = np.hypot(X - 283.5, Y - 212.5)
+
+
+def disc(radius):
+    return np.where(DISTANCE[..., None] < radius, [120, 75, 50], [215, 175, 165]).astype(np.uint8)
+
+
+def with_hairs_ruler_and_bubble(rgb):
+    image = Image.fromarray(rgb)
+    draw = ImageDraw.Draw(image)
+    for n in range(8):
+        draw.line((70 * n, 0, 568 - 40 * n, 426), (30, 20, 20), 4)
+        draw.line((120 + 40 * n, 380, 120 + 40 * n, 415), (10, 10, 10), 5)
+    draw.ellipse((260, 190, 310, 240), (240, 235, 230))
+    return np.asarray(image)
+
+
+SCENES = {
+    "plain": (100, disc(100)),
+    "dark corners": (100, (disc(100) * np.clip((380 - DISTANCE) / 110, 0, 1)[..., None]).astype(np.uint8)),
+    "round field": (70, disc(70) * (DISTANCE < 170)[..., None]),
+    "hairs, a ruler and a bubble": (100, with_hairs_ruler_and_bubble(disc(100))),
+    "a second, small mole": (100, np.minimum(disc(100), np.roll(disc(25), (150, 210), (0, 1)))),
+    "fills the frame": (270, disc(270)),
+}
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_the_outline_is_the_lesions(scene):
+    radius, rgb = SCENES[scene]
+    found = Lesion(read_frame(rgb)).outline.lesion > 0.5
+    expected = DISTANCE[1::8, 4::8] < radius
+    assert 2 * (found & expected).sum() / (found.sum() + expected.sum()) > 0.9
+
+
+@pytest.mark.parametrize("turn", Image.Transpose, ids=lambda turn: turn.name)
+@pytest.mark.parametrize("box", [(0, 0, 600, 450), (75, 0, 525, 450)], ids=["4:3", "square"])
+def test_flips_and_turns_leave_the_score(model, mole, turn, box):
+    photo = mole.crop(box)
+    assert model.predict(photo.transpose(turn)).score == pytest.approx(model.predict(photo).score, abs=0.015)
+
+
+def test_no_feature_is_mere_rounding_error(model):
+    """Once standardised, such a feature would make scores differ from one processor to the next."""
+    rows = [extract_features(draw_lesion(seed, seed / 3), "lesion", model.metadata.bank) for seed in range(4)]
+    assert np.std(rows, axis=0).min() > 1e-5
+
+
+def blocks():
+    colours = np.random.RandomState(0).randint(0, 256, (9, 12, 3)).astype(np.uint8)
+    return Image.fromarray(colours).resize((600, 450), Image.Resampling.NEAREST)
+
+
+UNUSABLE = {
+    "too small": lambda mole: mole.resize((200, 150)),
+    "too narrow": lambda mole: mole.resize((2000, 300)),
+    "too dark": lambda mole: mole.point(lambda value: value // 5),
+    "too bright": lambda mole: mole.point(lambda value: value * 3),
+    "grey": lambda mole: mole.convert("L"),
+    "no lesion": lambda mole: Image.new("RGB", mole.size, (215, 175, 165)),
+    "not skin": lambda mole: Image.merge("RGB", mole.split()[::-1]),
+    "not skin under": lambda mole: blocks(),
+    "blurred": lambda mole: mole.filter(ImageFilter.GaussianBlur(5)),
+    "unlike the photos": lambda mole: (
+        (np.asarray(mole) + 30 * np.sin(np.arange(600) * 0.9)[:, None]).clip(0, 255).astype(np.uint8)
+    ),
+}
+
+
+@pytest.mark.parametrize("reason", UNUSABLE)
+def test_what_cannot_be_judged_is_unusable_and_says_what_to_do(model, mole, reason):
+    prediction = model.predict(UNUSABLE[reason](mole))
+    assert (prediction.verdict, prediction.score) == ("unusable", None)
+    assert reason in prediction.reason
+    assert "; " in prediction.reason
+
+
+@pytest.mark.parametrize("value", [0, 128, 255])
+def test_a_flat_image_is_unusable(model, value):
+    assert model.predict(np.full((426, 568, 3), value, np.uint8)).verdict == "unusable"
+
+
+def test_the_explanation_draws_the_outline_and_longer_bars_for_a_ragged_mole(model):
+    def picture(irregularity):
+        prediction, png = explain(model, photo := draw_lesion(0, irregularity))
+        assert prediction == model.predict(photo)
+        return np.asarray(Image.open(io.BytesIO(png)))
+
+    even, ragged = picture(0), picture(1)
+    outline, bars = (
+        [(page == colour).all(axis=2).sum() for page in (even, ragged)]
+        for colour in ((0, 229, 255), (43, 108, 176))
+    )
+    assert 0 < outline[0] < outline[1]
+    assert bars[0] < bars[1]
+
+
+def test_explain_writes_one_picture_for_each_judged_photo(dermwave, mole, tmp_path):
+    for name in ("a", "b"):
+        (tmp_path / name).mkdir()
+        mole.save(tmp_path / name / "mole.jpg")
+    mole.convert("L").save(tmp_path / "grey.jpg")
+    first, again = (dermwave("predict", tmp_path, "--explain", tmp_path / "why") for _ in range(2))
+    assert first == again
+    pictures = {path: path.read_bytes() for path in (tmp_path / "why").glob("mole.jpg.*.explained.png")}
+    dermwave("predict", tmp_path / "b", "--explain", tmp_path / "why")
+    assert len(set(pictures.values())) == 2
+    assert {path: path.read_bytes() for path in (tmp_path / "why").iterdir()} == pictures

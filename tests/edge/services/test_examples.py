@@ -1,0 +1,22 @@
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = sorted((Path(__file__).parents[3] / "examples").glob("*.py"))
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_examples_run(example, mole, picamera, serving, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    mole.save("mole.jpg")
+    with serving() as (link, _):
+        arguments = {"post_photo": [link, "mole.jpg"], "own_pipeline": ["mine.onnx"]}.get(
+            example.stem, ["mole.jpg"]
+        )
+        monkeypatch.setattr(sys, "argv", [str(example), *arguments])
+        runpy.run_path(str(example))
+    assert capsys.readouterr().out.split()[0] == (
+        "Drew" if example.stem == "draw_synthetic" else "suspicious"
+    )

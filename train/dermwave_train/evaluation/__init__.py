@@ -1,0 +1,1 @@
+"""Folds, metrics and their intervals, and how well a model's verdicts do."""

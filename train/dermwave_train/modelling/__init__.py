@@ -1,0 +1,1 @@
+"""From labelled photos to a run: augmentation, the scaler, the SVM, its threshold."""

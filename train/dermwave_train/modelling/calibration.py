@@ -1,0 +1,26 @@
+"""Platt's sigmoid, from an SVM's decision value to a score between 0 and 1."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from dermwave_train.arrays import Bools, Floats
+
+# With no signal in the data the fit may slope downwards, which would turn the ranking over.
+_LEAST_SLOPE = 0.05
+
+
+class Sigmoid(NamedTuple):
+    slope: float = 1.0
+    offset: float = 0.0
+
+    def __call__(self, decisions: Floats) -> Floats:
+        return np.asarray(expit(self.slope * decisions + self.offset), np.float64)
+
+    @classmethod
+    def fit(cls, decisions: Floats, is_melanoma: Bools) -> "Sigmoid":
+        """`decisions` must come from an SVM that has not seen these photos."""
+        line = LogisticRegression().fit(decisions[:, None], is_melanoma)
+        return cls(max(float(line.coef_[0, 0]), _LEAST_SLOPE), float(line.intercept_[0]))
