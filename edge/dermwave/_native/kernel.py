@@ -87,14 +87,66 @@ def undecimated(
     bands: cython.short[:, :, :, ::1] = result
     plane.first = cython.address(work[0])
     i: Size
-    y: Size
     with cython.nogil:
         for i in range(planes.shape[0]):
-            for y in range(plane.height):
-                source = cython.address(planes[i, _mirrored(y - margin, height), 0])
-                _mirror_row(source, width, margin, plane.first + y * plane.stride + margin)
+            _mirror(cython.address(planes[i, 0, 0]), plane, margin)
             _split(plane, filters, 1, _end(plane), cython.address(bands[i, 0, 0, 0]))
     return result
+
+
+def packet_magnitudes(
+    samples: cython.const[cython.short][:, ::1], taps: cython.const[cython.short][:, :, ::1]
+) -> np.ndarray:
+    """The absolute coefficients of the 16 packets of two levels, as float32 `result[band, row, column]`.
+
+    The plane is mirrored at its edges. Its values must fit in 14 bits.
+    """
+    height: Size = samples.shape[0]
+    width: Size = samples.shape[1]
+    if height % 4 or width % 4 or min(height, width) < 4 or max(height, width) > MAX_SIDE:
+        raise ValueError(f"a plane's sides must be multiples of 4 up to {MAX_SIDE}, not {width}x{height}")
+    root: Filters = _choose_filters(taps, 3)
+    margin: Size = 3 * (root.length // 2 - 1)
+    plane: Plane = _padded_plane(width, height, margin)
+    work: cython.short[::1] = np.empty((plane.width + 64) * (plane.height + 4) * 5 // 2 + _SLACK, np.int16)
+    result = np.empty((16, height // 4, width // 4), np.float32)
+    magnitudes: cython.float[:, :, ::1] = result
+    plane.first = cython.address(work[0])
+    i: cython.int
+    j: cython.int
+    with cython.nogil:
+        _mirror(cython.address(samples[0, 0]), plane, margin)
+        parent: Plane = _split_node(plane, root, 0, 0, _end(plane))
+        free: Samples = _end(parent)
+        for i in range(4):
+            band: Plane = _split_node(parent, root, 1 + i % 2, 1 + i // 2, free)
+            for j in range(4):
+                _store_magnitudes(band, cython.address(magnitudes[4 * i + j, 0, 0]))
+                band.first += band.stride // 4
+            parent.first += parent.stride // 4
+    return result
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _store_magnitudes(band: Plane, out: cython.pointer[cython.float]) -> cython.void:
+    x: Size
+    y: Size
+    for y in range(band.height):
+        for x in range(band.width):
+            out[y * band.width + x] = abs(band.first[y * band.stride + x])
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _split_node(plane: Plane, root: Filters, down: cython.int, across: cython.int, free: Samples) -> Plane:
+    """One decimated level into the memory at `free`, with the taps of these nodes."""
+    root.down += down * 2 * root.length
+    root.across += across * 2 * root.length
+    return _split(plane, root, 2, free, free + 2 * plane.width + 64)
 
 
 @cython.cfunc
@@ -121,17 +173,19 @@ def _mirrored(index: Size, length: Size) -> Size:
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _mirror_row(
-    source: cython.pointer[cython.const[cython.short]], width: Size, margin: Size, row: Samples
-) -> cython.void:
-    memcpy(row, source, 2 * width)
+def _mirror(samples: cython.pointer[cython.const[cython.short]], plane: Plane, margin: Size) -> cython.void:
+    """Fills the plane with the samples, mirrored into the margins."""
+    width: Size = plane.width - 2 * margin
     x: Size
-    for x in range(margin):
-        row[-1 - x] = row[x]
-        row[width + x] = row[width - 1 - x]
+    y: Size
+    for y in range(plane.height):
+        row: Samples = plane.first + y * plane.stride + margin
+        memcpy(row, samples + _mirrored(y - margin, plane.height - 2 * margin) * width, 2 * width)
+        for x in range(margin):
+            row[-1 - x] = row[x]
+            row[width + x] = row[width - 1 - x]
 
 
 @cython.cfunc
@@ -185,10 +239,9 @@ def _descend(plane: Plane, tree: Tree, node: Node, free: Samples) -> cython.void
     """Splits a packet into the memory at `free`, sums its four bands, and splits those."""
     filters: Filters = tree.root
     length: cython.int = filters.length
-    filters.down += node.down * 2 * length
-    filters.across += node.across * 2 * length
-    zero: cython.int = _pass_constant(_pass_constant(node.zero, filters.down, length), filters.across, length)
-    band: Plane = _split(plane, filters, 2, free, free + 2 * plane.width + 64)
+    zero: cython.int = _pass_constant(node.zero, filters.down + node.down * 2 * length, length)
+    zero = _pass_constant(zero, filters.across + node.across * 2 * length, length)
+    band: Plane = _split_node(plane, filters, node.down, node.across, free)
     margin: Size = ((1 << (3 - node.level)) - 1) * (length // 2 - 1)
     bands_above: cython.int = ((1 << 2 * node.level) - 4) // 3
     free = _end(band)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from dermwave._native import pixels
+from dermwave._native import resampling
 from dermwave.errors import PhotoError
 from dermwave.imaging import decode
 
@@ -102,5 +102,5 @@ def _resize(image: Image.Image, size: Size) -> NDArray[np.uint8]:
     if image.size == size:
         return np.asarray(image)
     rgbx = np.frombuffer(image.tobytes("raw", "RGBX"), np.uint8).reshape(image.height, image.width, 4)
-    resized: NDArray[np.uint8] = pixels.resize(rgbx, *size)
+    resized: NDArray[np.uint8] = resampling.resize(rgbx, *size)
     return resized

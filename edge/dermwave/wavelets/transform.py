@@ -12,6 +12,9 @@ BAND_NAMES = tuple("".join(path) for level in LEVELS for path in product("ahvd",
 """PyWavelets' names for the 84 bands, in the order of `packet_energies`."""
 
 
+SECOND_LEVEL = tuple(name for name in BAND_NAMES if len(name) == 2)
+
+_IS_SECOND_LEVEL = np.array([name in SECOND_LEVEL for name in BAND_NAMES])
 _BAND_SHARES = np.array([0.25 ** len(name) for name in BAND_NAMES])
 
 
@@ -39,3 +42,15 @@ def undecimated_bands(planes: NDArray[np.int16], bank: FilterBank) -> NDArray[np
     """
     bands: NDArray[np.int16] = kernel.undecimated(planes, kernel_taps(bank)[0])
     return bands
+
+
+def packet_magnitudes(plane: NDArray[np.int16], bank: FilterBank) -> NDArray[np.float32]:
+    """The absolute coefficients of the 16 packets of two levels, as `result[band, row, column]`.
+
+    `plane` has sides that are multiples of 4, and is mirrored at its edges. The result is in PyWavelets'
+    scale, with the bands in the order of `SECOND_LEVEL`.
+    """
+    taps, units = kernel_taps(bank)
+    magnitudes: NDArray[np.float32] = kernel.packet_magnitudes(plane, taps)
+    magnitudes *= (kernel.SAMPLE_SCALE / units[_IS_SECOND_LEVEL, None, None]).astype(np.float32)
+    return magnitudes

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageCms, ImageFile
 
 from dermwave import PhotoError
-from dermwave._native import pixels
+from dermwave._native import resampling
 from dermwave.imaging.frame import read_frame
 
 TURNS = Image.Transpose
@@ -73,7 +73,7 @@ def test_shrinking_averages_areas(old, new):
     common = rgbx[..., :3].repeat(new[0], axis=0).repeat(new[1], axis=1)
     expected = common.reshape(new[0], old[0], new[1], old[1], 3).mean(axis=(1, 3))
     # Shares are 128ths, and each of the two passes rounds.
-    np.testing.assert_allclose(pixels.resize(rgbx, *new[::-1]), expected, atol=3)
+    np.testing.assert_allclose(resampling.resize(rgbx, *new[::-1]), expected, atol=3)
 
 
 def test_enlarging_is_bilinear(mole):
