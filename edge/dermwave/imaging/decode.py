@@ -128,6 +128,17 @@ def _too_large(limit: int) -> PhotoError:
     return PhotoError(f"the image is larger than the limit of {limit // 10**6} megapixels for its format")
 
 
+def shrink_while_decoding(image: Image.Image, most: int) -> int:
+    """Has a JPEG decoded smaller, by at most this factor unless memory demands more. Returns the factor."""
+    if image.format not in ("JPEG", "MPO"):  # Asked for a draft, a HEIC gives its thumbnail.
+        return 1
+    width, height = image.size
+    fitting = [factor for factor in (1, 2, 4, 8) if width * height <= MAX_WHOLE_PIXELS * factor**2]
+    factor = max((factor for factor in fitting if factor <= most), default=fitting[0])
+    image.draft(None, (max(1, width // factor), max(1, height // factor)))
+    return factor
+
+
 def load_whole(image: Image.Image) -> None:
     """Decodes the image, and refuses a JPEG whose data ran out before its last rows."""
     image.load()

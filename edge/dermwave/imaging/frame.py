@@ -1,14 +1,14 @@
 """A file, PIL image or array becomes a frame: sRGB, landscape, and as large as fits in 568x426.
 
-The photo is never cropped or stretched. A portrait photo gets a quarter turn, and a photo that is
-not 4:3 fills only part of the frame. Any change to the pixels made here is a new version of every
-feature set.
+Borders are cut off, but the photo itself is never cropped or stretched. A portrait photo gets a quarter
+turn, and a photo that is not 4:3 fills only part of the frame. Any change to the pixels made here for a
+photo with no border is a new version of every feature set.
 """
 
 import math
 import os
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from PIL import Image
 
 from dermwave._native import pixels
 from dermwave.errors import PhotoError
-from dermwave.imaging import decode
+from dermwave.imaging import borders, decode
 
 Photo: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[np.uint8]
 Size: TypeAlias = tuple[int, int]
@@ -34,6 +34,15 @@ class Frame:
     """Above 1 if the photo was too small to fill the frame."""
 
 
+class _Picture(NamedTuple):
+    """A photo without its borders."""
+
+    image: Image.Image
+    """Landscape sRGB, perhaps shrunk, but not below what the frame needs."""
+    full_size: Size
+    """Its size before any shrinking."""
+
+
 def read_frame(photo: Photo, size: Size = FRAME_SIZE) -> Frame:
     """Raises PhotoError if the photo cannot be read."""
     return read_frames(photo, [size])[0]
@@ -46,19 +55,13 @@ def read_frames(photo: Photo, sizes: list[Size]) -> list[Frame]:
     largest = max(sizes, key=math.prod)
     if isinstance(photo, np.ndarray):
         _check_array(photo)
-        if sizes == [largest] and photo.shape == (largest[1], largest[0], 3):
+        if sizes == [largest] and photo.shape == (*largest[::-1], 3) and not borders.has_plain_edge(photo):
             return [Frame(np.ascontiguousarray(photo), largest, 1.0)]
         photo = Image.fromarray(photo)
-    if isinstance(photo, Image.Image):
-        with decode.reading():
-            original, image = photo.size, _landscape_srgb(photo, largest)
-    else:
-        with decode.open_image(photo) as image:
-            original = image.size
-            fitted = _fit(original, largest)
-            image.draft(None, fitted if image.width >= image.height else (fitted[1], fitted[0]))
-            image = _landscape_srgb(image, largest)
-    return [Frame(_resize(image, _fit(original, size)), size, scale_to_fit(original, size)) for size in sizes]
+    image, full = (
+        _from_image(photo, largest) if isinstance(photo, Image.Image) else _from_file(photo, largest)
+    )
+    return [Frame(_resize(image, _fit(full, size)), size, scale_to_fit(full, size)) for size in sizes]
 
 
 def scale_to_fit(photo: Size, frame: Size) -> float:
@@ -81,21 +84,50 @@ def _check_array(array: NDArray[np.uint8]) -> None:
         )
 
 
-def _landscape_srgb(image: Image.Image, size: Size) -> Image.Image:
+def _from_file(file: str | os.PathLike[str] | bytes, size: Size) -> _Picture:
+    with decode.open_image(file) as image:
+        stored_size = image.size
+        factor = decode.shrink_while_decoding(image, _spare_factor(stored_size, size))
+        picture = _from_image(image, size, stored_size)
+    # Inside a border the photo is smaller than the header said, and may have been shrunk too far.
+    if factor > (spare := _spare_factor(picture.full_size, size)):
+        with decode.open_image(file) as image:
+            decode.shrink_while_decoding(image, spare)
+            return _from_image(image, size, stored_size)
+    return picture
+
+
+def _spare_factor(photo: Size, frame: Size) -> int:
+    """The largest whole factor by which a photo can shrink and still fill its part of the frame."""
+    width, height = _fit(photo, frame)
+    return max(1, min(max(photo) // width, min(photo) // height))
+
+
+def _from_image(image: Image.Image, size: Size, stored_size: Size | None = None) -> _Picture:
+    """`stored_size` is the image's size in its file, if it is shrunk while it is decoded."""
     if not image.width * image.height:
         raise PhotoError("the image has no pixels")
-    decode.load_whole(image)
-    turn, profile = decode.uprighting_turn(image), image.info.get("icc_profile")
-    image = decode.to_8_bits(image)
+    with decode.reading():
+        decode.load_whole(image)
+        turn, profile = decode.uprighting_turn(image), image.info.get("icc_profile")
+        image = decode.to_8_bits(image)
+        box, (width, height) = borders.photo_box(image), stored_size or image.size
+        full_size = width * box.size[0] // image.width, height * box.size[1] // image.height
+        return _Picture(decode.to_srgb(_landscape(image, box, turn, size), profile), full_size)
+
+
+def _landscape(image: Image.Image, box: borders.Box, turn: Image.Transpose | None, size: Size) -> Image.Image:
     # Shrinking a large image first keeps the copies below small.
-    factor = int(0.5 / scale_to_fit(image.size, size))
+    factor = int(0.5 / scale_to_fit(box.size, size))
     if factor > 1:
-        image = image.reduce(factor)
+        image = image.reduce(factor, box)
+    elif box.size != image.size:
+        image = image.crop(box)
     if turn is not None:
         image = image.transpose(turn)
     if image.height > image.width:
         image = image.transpose(Image.Transpose.ROTATE_90)
-    return decode.to_srgb(image, profile)
+    return image
 
 
 def _resize(image: Image.Image, size: Size) -> NDArray[np.uint8]:

@@ -59,7 +59,7 @@ def test_a_path_an_image_and_an_array_give_the_same_frame(mole, saved):
 def test_no_aspect_ratio_is_cropped_or_stretched(size, fitted):
     y, x = np.mgrid[: size[1], : size[0]]
     disc = np.hypot(x - size[0] / 2, y - size[1] / 2) < min(size) / 2 - 4
-    frame = read_frame(disc.astype(np.uint8) * 255).rgb[..., 0] > 127
+    frame = read_frame(np.where(disc, 255, 60).astype(np.uint8)).rgb[..., 0] > 157
     assert frame.shape[::-1] == fitted
     assert abs(frame.any(axis=0).sum() - frame.any(axis=1).sum()) <= 2
     assert not frame[[0, -1]].any()
