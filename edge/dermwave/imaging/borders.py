@@ -57,6 +57,8 @@ def has_plain_edge(rgb: NDArray[np.uint8]) -> bool:
 def photo_box(image: Image.Image) -> Box:
     """The part of an RGB or CMYK image that lies inside its borders: all of it, if it has none."""
     whole = box = Box(0, 0, *image.size)
+    if min(image.size) < _LINE_SAMPLES:  # Too small to judge, and its samples would outgrow it.
+        return whole
     for _ in range(_ROUNDS):
         outer, box = box, _peel(image, box)
         if box == outer:

@@ -4,33 +4,21 @@ import contextlib
 import io
 import os
 import stat
-import threading
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
 from dermwave.errors import PhotoError
+from dermwave.imaging import formats, limits
 
 if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
 
-MAX_FILE_BYTES = 256 << 20
-MAX_SCALED_PIXELS = 250_000_000
-"""A baseline JPEG is scaled while it is decoded, so it may be this large."""
-MAX_WHOLE_PIXELS = 32_000_000
-"""Every other kind is held whole in memory, which a 512 MB board must be able to do."""
-
-JPEG_SIGNATURE = b"\xff\xd8\xff"
 _JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
-HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")
-_OTHER_FORMATS = ("PNG", "BMP", "TIFF", "WEBP", "GIF")
-_BOMB_GUARD = threading.Lock()
-
 _ORIENTATION_TAG = 0x0112
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -45,16 +33,13 @@ _TO_UPRIGHT = {
 
 @contextlib.contextmanager
 def reading() -> Iterator[None]:
-    """Turns whatever a decoder raises into a PhotoError, and keeps its warnings from the user."""
+    """Turns whatever a decoder raises into a PhotoError."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
+        yield
     except PhotoError:
         raise
-    except UnidentifiedImageError as error:
-        raise PhotoError("not a JPEG, PNG, HEIC, TIFF, BMP, WebP or GIF image") from error
-    except Image.DecompressionBombError as error:
-        raise _too_large(MAX_WHOLE_PIXELS) from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise PhotoError("the image is larger than Pillow's limit; save it smaller") from error
     except MemoryError as error:
         raise PhotoError("not enough memory to read it; save it smaller, as a JPEG") from error
     except Exception as error:  # Pillow's plug-ins raise nearly every built-in exception on bad data.
@@ -69,71 +54,36 @@ def open_image(source: str | os.PathLike[str] | bytes) -> Iterator[Image.Image]:
         if not isinstance(source, bytes) and not stat.S_ISREG(Path(source).stat().st_mode):
             raise PhotoError("not a file")
         with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
-            _check_length(file)
-            image = _identify(file)
-            scalable = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
-            limit = MAX_SCALED_PIXELS if scalable else MAX_WHOLE_PIXELS
-            if image.width * image.height > limit:
-                raise _too_large(limit)
+            if not (length := file.seek(0, os.SEEK_END)):
+                raise PhotoError("the file is empty")
+            if not (file_format := formats.format_of(file)):
+                *names, last = (known.name for known in formats.FORMATS)
+                raise PhotoError(f"not a {', '.join(names)} or {last} image")
+            limits.check_length(length, file_format)
+            if file_format is formats.JPEG:
+                _check_ending(file, length)
+            image = formats.open_picture(file, file_format)
+            limits.check_pixels(image, file, length, file_format)
             yield image
 
 
-def _check_length(file: BinaryIO) -> None:
-    length = file.seek(0, os.SEEK_END)
-    if not length:
-        raise PhotoError("the file is empty")
-    if length > MAX_FILE_BYTES:
-        raise PhotoError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    file.seek(max(0, length - 256))
-    ends_in_zeros = not any(file.read())
-    file.seek(0)
-    # An unfinished copy often leaves zeros, which libjpeg decodes as if they were picture.
-    content = file.read() if ends_in_zeros else b""
-    if content.startswith(JPEG_SIGNATURE) and content.rfind(_JPEG_END) < content.rfind(_JPEG_SCAN):
+def _check_ending(jpeg: BinaryIO, length: int) -> None:
+    """An unfinished copy often leaves zeros, which libjpeg decodes as if they were picture."""
+    jpeg.seek(max(0, length - 256))
+    ends_in_zeros = not any(jpeg.read())
+    jpeg.seek(0)
+    content = jpeg.read() if ends_in_zeros else b""
+    if content.rfind(_JPEG_END) < content.rfind(_JPEG_SCAN):
         raise PhotoError("the image is damaged or cut short (it ends in zeros)")
-    file.seek(0)
-
-
-def _identify(file: BinaryIO) -> Image.Image:
-    head = file.read(12)
-    file.seek(0)
-    if head.startswith(JPEG_SIGNATURE):
-        return _open_jpeg(file)
-    if head[4:] in HEIC_BRANDS:
-        try:
-            from pillow_heif import register_heif_opener
-        except ImportError as error:
-            raise PhotoError("a HEIC photo needs the extra [heic]: pip install pillow-heif") from error
-        register_heif_opener()
-        return Image.open(file, formats=["HEIF"])
-    return Image.open(file, formats=_OTHER_FORMATS)
-
-
-def _open_jpeg(file: BinaryIO) -> Image.Image:
-    """Pillow's bomb guard refuses a 200-megapixel phone photo, and has one setting for the whole process.
-
-    So it is lifted only for a JPEG that trips it, and only while the header is read.
-    """
-    with contextlib.suppress(Image.DecompressionBombError):
-        return Image.open(file, formats=["JPEG"])
-    with _BOMB_GUARD:
-        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
-        try:
-            return Image.open(file, formats=["JPEG"])
-        finally:
-            Image.MAX_IMAGE_PIXELS = usual
-
-
-def _too_large(limit: int) -> PhotoError:
-    return PhotoError(f"the image is larger than the limit of {limit // 10**6} megapixels for its format")
+    jpeg.seek(0)
 
 
 def shrink_while_decoding(image: Image.Image, most: int) -> int:
     """Has a JPEG decoded smaller, by at most this factor unless memory demands more. Returns the factor."""
-    if image.format not in ("JPEG", "MPO"):  # Asked for a draft, a HEIC gives its thumbnail.
+    if image.format != "JPEG":  # Asked for a draft, a HEIC gives its thumbnail.
         return 1
     width, height = image.size
-    fitting = [factor for factor in (1, 2, 4, 8) if width * height <= MAX_WHOLE_PIXELS * factor**2]
+    fitting = [factor for factor in (1, 2, 4, 8) if width * height <= limits.MAX_DRAFT_PIXELS * factor**2]
     factor = max((factor for factor in fitting if factor <= most), default=fitting[0])
     image.draft(None, (max(1, width // factor), max(1, height // factor)))
     return factor
@@ -162,6 +112,9 @@ def to_8_bits(image: Image.Image) -> Image.Image:
         raise PhotoError("floating-point pixels have no known range; save the photo with 8 or 16 bits")
     if image.mode.startswith("I"):
         image = Image.fromarray((np.asarray(image) >> 8).clip(0, 255).astype(np.uint8))
+    if image.mode == "P" and "transparency" in image.info:  # Or Pillow warns that it is lost.
+        image = image.copy()
+        del image.info["transparency"]
     return image if image.mode in ("RGB", "CMYK") else image.convert("RGB")
 
 

@@ -6,12 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dermwave.errors import DermwaveError
-from dermwave.imaging.decode import HEIC_BRANDS, JPEG_SIGNATURE
+from dermwave.imaging.formats import format_of
 
 _PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".mpo", ".png", ".bmp", ".tif", ".tiff", ".webp", ".gif", ".heic", ".heif", ".avif"}
 )
-_SIGNATURES = (JPEG_SIGNATURE, b"\x89PNG", b"II*\0", b"MM\0*", b"GIF8")
+# Where systems, network drives and photo programs keep deleted files, thumbnails and old versions.
+_HOUSEKEEPING = (
+    r"(?is)\..*|__MACOSX|\$RECYCLE\.BIN|RECYCLE[DR]|System Volume Information|FOUND\.\d{3}|lost\+found"
+    r"|@eaDir|@tmp|@sharesnap|@Recycle|@Recently-Snapshot|@__thumb|[#~]snapshot|#recycle"
+    r"|Network Trash Folder|Temporary Items|.*\.lrdata"
+)
 # Narrow on purpose: a user's "arm_lesion.jpg" is a photo, and skipping it could miss a melanoma.
 _MASK_NAME = (
     r"(?i).*(_segmentation|_superpixels|_mask|_attribute_\w+|\.explained)\.png"
@@ -25,7 +30,7 @@ def photos_in(folder: Path) -> Iterator[Path]:
 
 
 def files_in(folder: Path, skip_unreadable: bool = False) -> Iterator[Path]:
-    """The files that are not hidden, by name. Linked folders are followed, once each."""
+    """The files that are not hidden or a system's own, by name. Linked folders are followed, once each."""
 
     def refuse(error: OSError) -> None:
         raise DermwaveError(f"cannot read the folder {error.filename}: {error.strerror}")
@@ -38,7 +43,7 @@ def files_in(folder: Path, skip_unreadable: bool = False) -> Iterator[Path]:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        folders[:] = sorted(name for name in folders if not re.fullmatch(_HOUSEKEEPING, name))
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
@@ -51,5 +56,4 @@ def is_photo(path: Path) -> bool:
     if not (path.is_file() and os.access(path, os.R_OK)):
         return False
     with path.open("rb") as file:
-        head = file.read(12)
-    return head.startswith(_SIGNATURES) or head[4:] in HEIC_BRANDS or head[8:] == b"WEBP"
+        return format_of(file) is not None

@@ -16,7 +16,7 @@ from PIL import Image
 
 from dermwave._native import pixels
 from dermwave.errors import PhotoError
-from dermwave.imaging import borders, decode
+from dermwave.imaging import borders, decode, formats
 
 Photo: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[np.uint8]
 Size: TypeAlias = tuple[int, int]
@@ -58,9 +58,11 @@ def read_frames(photo: Photo, sizes: list[Size]) -> list[Frame]:
         if sizes == [largest] and photo.shape == (*largest[::-1], 3) and not borders.has_plain_edge(photo):
             return [Frame(np.ascontiguousarray(photo), largest, 1.0)]
         photo = Image.fromarray(photo)
-    image, full = (
-        _from_image(photo, largest) if isinstance(photo, Image.Image) else _from_file(photo, largest)
-    )
+    if isinstance(photo, Image.Image):
+        formats.check_one_frame(photo)
+        image, full = _from_image(photo, largest)
+    else:
+        image, full = _from_file(photo, largest)
     return [Frame(_resize(image, _fit(full, size)), size, scale_to_fit(full, size)) for size in sizes]
 
 
@@ -84,17 +86,14 @@ def _check_array(array: NDArray[np.uint8]) -> None:
         )
 
 
-def _from_file(file: str | os.PathLike[str] | bytes, size: Size) -> _Picture:
+def _from_file(file: str | os.PathLike[str] | bytes, size: Size, inner_size: Size | None = None) -> _Picture:
+    """`inner_size` is the photo's size inside its borders, once that is known."""
     with decode.open_image(file) as image:
         stored_size = image.size
-        factor = decode.shrink_while_decoding(image, _spare_factor(stored_size, size))
-        picture = _from_image(image, size, stored_size)
-    # Inside a border the photo is smaller than the header said, and may have been shrunk too far.
-    if factor > (spare := _spare_factor(picture.full_size, size)):
-        with decode.open_image(file) as image:
-            decode.shrink_while_decoding(image, spare)
-            return _from_image(image, size, stored_size)
-    return picture
+        factor = decode.shrink_while_decoding(image, _spare_factor(inner_size or stored_size, size))
+        picture = _from_image(image, size, stored_size if factor > 1 else None)
+    shrunk_too_far = factor > _spare_factor(picture.full_size, size)
+    return _from_file(file, size, picture.full_size) if shrunk_too_far and not inner_size else picture
 
 
 def _spare_factor(photo: Size, frame: Size) -> int:

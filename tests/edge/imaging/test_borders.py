@@ -144,3 +144,11 @@ def test_smooth_skin_beside_a_ruler_is_no_border(mole):
 @pytest.mark.parametrize("size", [(600, 450), (1, 1), (3, 500)])
 def test_a_blank_image_stays_whole(colour, size):
     assert photo_box(Image.new("RGB", size, colour)).size == size
+
+
+@pytest.mark.parametrize("border", ["white-border", "white-bars", "grey-bars"])
+def test_real_melanomas_in_borders_are_caught(model, real_data, border):
+    photo = real_data.parent / f"cases/photos/melanoma-{border}.png"
+    if not photo.exists():
+        pytest.skip("needs the framed photos that lie beside the data sets")
+    assert model.predict(photo).verdict == "suspicious"

@@ -1,7 +1,7 @@
 import io
 import struct
 import sys
-import zlib
+import warnings
 
 import numpy as np
 import pytest
@@ -98,7 +98,9 @@ def test_exif_orientation_is_undone(mole, saved, orientation, portrait):
 
 
 @pytest.mark.parametrize("exif", [b"Exif\0\0garbage!", b"Exif\0\0II*\0\x08\0\0\0\xff\xff\x12\x01\x03\0"])
-def test_damaged_exif_is_ignored(mole, saved, exif):
+@pytest.mark.parametrize("host_action", ["error", "ignore"])
+def test_damaged_exif_is_ignored(mole, saved, exif, host_action):
+    warnings.simplefilter(host_action)
     assert difference(saved(mole, "damaged.jpg", exif=exif), saved(mole, "plain.jpg")) == 0
 
 
@@ -223,6 +225,28 @@ def flat_jpeg(width, height):
     )
 
 
+def test_reading_leaves_the_hosts_warnings_alone(mole, saved):
+    class WarningImage(Image.Image):
+        def load(self):
+            warnings.warn("the host's own, in the middle of a read", stacklevel=1)
+            return super().load()
+
+    photo = mole.copy()
+    photo.__class__ = WarningImage
+    with pytest.warns(UserWarning, match="the host's own"):
+        read_frame(photo)
+
+
+def test_a_palette_with_transparency_raises_no_warning(mole, saved):
+    colours = mole.quantize(256)
+    assert difference(saved(colours, transparency=bytes([0, 128])), colours.convert("RGB")) == 0
+
+
+def test_a_108_megapixel_jpeg_raises_no_warning():
+    warnings.simplefilter("error")
+    assert (read_frame(flat_jpeg(12000, 9000)).rgb == 128).all()
+
+
 def test_a_200_megapixel_jpeg_is_scaled_while_it_is_decoded(tmp_path, monkeypatch):
     (tmp_path / "huge.jpg").write_bytes(flat_jpeg(16320, 12240))
     allocated, new = [], Image.core.new
@@ -233,21 +257,14 @@ def test_a_200_megapixel_jpeg_is_scaled_while_it_is_decoded(tmp_path, monkeypatc
         Image.open(tmp_path / "huge.jpg")
 
 
-def png_header(width, height):
-    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n\0\0\0\r" + header + struct.pack(">I", zlib.crc32(header)) + b"\0\0\0\0IDAT"
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         (flat_jpeg(32, 8).replace(b"\x00\x08\x00\x20", b"\xea\x60\xea\x60"), "250 megapixels"),
-        (png_header(8000, 6000), "32 megapixels"),
-        (png_header(100_000, 100_000), "32 megapixels"),
         (b"", "empty"),
         (b"%!PS-Adobe-3.0 EPSF-3.0", "not a JPEG"),
     ],
-    ids=["jpeg", "png", "bomb", "empty", "postscript"],
+    ids=["jpeg", "empty", "postscript"],
 )
 def test_refusals_name_their_cause(tmp_path, content, cause):
     (tmp_path / "photo.jpg").write_bytes(content)
