@@ -9,6 +9,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
@@ -39,6 +40,8 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A file's name need not be valid text.
+    # Pillow warns of damaged metadata, which changes no verdict. Only here is the process ours to quieten.
+    warnings.filterwarnings("ignore", module=r"PIL\.|pillow_heif")
     try:
         status = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()

@@ -1,6 +1,7 @@
 """`dermwave predict`"""
 
 import argparse
+import os
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,8 @@ from dermwave.imaging.folders import photos_in
 from dermwave.model import Model, Prediction
 from dermwave.services.batch import Judge, predict_all
 from dermwave.services.files import write_atomically
+
+_MOST_NAME_BYTES = 232  # With its ending, 255: the most that Linux takes.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,8 +51,7 @@ def _explaining(model: Model, folder: Path) -> Judge:
 
     def judge(photo: Path) -> Prediction:
         prediction, picture = explain(model, photo)
-        # Cameras reuse names, and one mole's picture must never replace another's.
-        path = folder / f"{photo.name[:100]}.{zlib.crc32(bytes(photo.absolute())):08x}.explained.png"
+        path = folder / _picture_name(photo)
         if picture:
             write_atomically(path, picture)
         else:
@@ -57,6 +59,14 @@ def _explaining(model: Model, folder: Path) -> Judge:
         return prediction
 
     return judge
+
+
+def _picture_name(photo: Path) -> str:
+    name = photo.name[:100]
+    while len(os.fsencode(name)) > _MOST_NAME_BYTES:
+        name = name[:-1]
+    # Cameras reuse names, and one mole's picture must never replace another's.
+    return f"{name}.{zlib.crc32(bytes(photo.absolute())):08x}.explained.png"
 
 
 def _with_progress(predictions: Iterable[Prediction], total: int) -> Iterator[Prediction]:

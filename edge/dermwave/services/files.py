@@ -13,7 +13,8 @@ def dated_name(suffix: str) -> str:
 
 def write_atomically(path: Path, content: bytes | str) -> None:
     """Writes the whole file or, after a crash or a full disk, leaves what was there."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    # Not made from the file's own name, which may be as long as a name can be.
+    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
