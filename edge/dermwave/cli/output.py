@@ -9,6 +9,7 @@ from dataclasses import asdict, astuple, fields
 
 from dermwave.cli.text import printable, spreadsheet_cell
 from dermwave.model import Prediction
+from dermwave.model.rounding import score_text, threshold_text
 
 
 def add_format(parser: argparse.ArgumentParser) -> None:
@@ -28,13 +29,14 @@ def print_predictions(predictions: Iterable[Prediction], form: str, threshold: f
         if form == "csv":
             rows.writerow(map(spreadsheet_cell, astuple(prediction)))
         else:
-            print(json.dumps(asdict(prediction)) if form == "jsonl" else table_row(prediction))
+            print(json.dumps(asdict(prediction)) if form == "jsonl" else table_row(prediction, threshold))
     if form == "table":
-        print(f"\nSuspicious from {threshold:.3f}. A score is not a risk, and no verdict rules out melanoma.")
+        caution = "A score is not a risk, and no verdict rules out melanoma."
+        print(f"\nSuspicious from {threshold_text(threshold)}. {caution}")
     return 0 if all_judged else 1
 
 
-def table_row(prediction: Prediction) -> str:
-    score = "-" if prediction.score is None else f"{prediction.score:.3f}"
+def table_row(prediction: Prediction, threshold: float) -> str:
+    score = "-" if prediction.score is None else score_text(prediction.score, threshold)
     reason = f"  ({prediction.reason})" if prediction.reason else ""
     return printable(f"{prediction.verdict:<14}  {score:<5}  {prediction.image}{reason}")

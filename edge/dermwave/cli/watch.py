@@ -35,12 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
             started, judged = time.monotonic(), 0
             try:
                 for record in watcher.poll():
-                    print(
-                        table_row(
-                            Prediction(*(record[key] for key in ("image", "verdict", "score", "reason")))
-                        ),
-                        flush=True,
-                    )
+                    prediction = Prediction(*(record[key] for key in ("image", "verdict", "score", "reason")))
+                    print(table_row(prediction, model.threshold), flush=True)
                     judged, trouble = judged + 1, None
             except BrokenPipeError:
                 raise

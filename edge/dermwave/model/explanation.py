@@ -11,6 +11,7 @@ from dermwave.features.lesion.pyramid import CELL
 from dermwave.imaging.encode import encode
 from dermwave.imaging.frame import FRAME_SIZE, Frame, Photo
 from dermwave.model.percentiles import shares_below
+from dermwave.model.rounding import score_text, threshold_text
 from dermwave.model.screening import Model, Prediction
 
 _WIDTH, _HEIGHT = FRAME_SIZE
@@ -31,7 +32,7 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
     """The prediction, and its picture as a PNG. A photo that was not judged has no picture."""
     require_explainable(model)
     prediction, evidence = model.examine(photo)
-    if evidence is None:
+    if evidence is None or prediction.score is None:
         return prediction, None
     lesion, (row, maps) = evidence
     frame = lesion.frame
@@ -52,9 +53,8 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
         page.paste(panel, (left + (_WIDTH - panel.width) // 2, 78 + (_HEIGHT - panel.height) // 2))
         _write(page, (left, 52), title, _QUIET)
     verdict = prediction.verdict.replace("_", " ").capitalize()
-    _write(
-        page, (_GAP, 12), f"{verdict}: score {prediction.score:.2f}, threshold {model.threshold:.2f}", size=24
-    )
+    score, threshold = score_text(prediction.score, model.threshold), threshold_text(model.threshold)
+    _write(page, (_GAP, 12), f"{verdict}: score {score}, threshold {threshold}", size=24)
     _write(page, (2 * _GAP + _WIDTH, 18), ascii(prediction.image or "")[1:-1][-56:], _QUIET)
     _draw_traits(page, model, row, top=_HEIGHT + 92)
     note = "Four of the model's many measures. The score is not a risk, and no verdict rules out melanoma."

@@ -3,11 +3,14 @@ import io
 import json
 import os
 import shutil
+import subprocess
 import sys
 
 import pytest
 from PIL import Image
 
+from dermwave import Prediction
+from dermwave.cli.output import print_predictions
 from dermwave.synthetic import draw_lesion
 
 
@@ -64,6 +67,28 @@ def test_file_names_stay_text(dermwave, tmp_path, monkeypatch):
     assert dermwave("predict", "=1+1.jpg", "--format", "csv")[1].splitlines()[1].startswith("'=1+1.jpg,")
     assert r"a\nb\x1b[2J.jpg" in dermwave("predict", "a\nb\x1b[2J.jpg")[1]
     assert dermwave("predict", os.fsdecode(b"caf\xe9.jpg"), "--format", "csv")[0] == 1
+
+
+@pytest.mark.parametrize("stem", ["a" * 251, "\N{CJK UNIFIED IDEOGRAPH-75E3}" * 83, "\N{MICROSCOPE}" * 62])
+def test_the_longest_names_are_explained(dermwave, tmp_path, mole, stem):
+    for name in (stem, stem[:-1] + "b"):
+        mole.save(tmp_path / f"{name}.jpg")
+    status, _, err = dermwave("predict", tmp_path, "--explain", tmp_path / "why")
+    assert (status, err) == (0, "")
+    assert [path.name[:50] for path in (tmp_path / "why").iterdir()] == [stem[:50]] * 2
+
+
+def test_damaged_exif_prints_no_warning(tmp_path, mole):
+    mole.save(tmp_path / "a.jpg", exif=b"Exif\0\0II*\0\x08\0\0\0\xff\xff\x12\x01\x03\0")
+    run = subprocess.run([sys.executable, "-m", "dermwave", "predict", tmp_path], capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
+
+
+def test_a_table_never_clears_a_score_that_it_prints_as_the_threshold(capsys):
+    print_predictions([Prediction("a.jpg", "not_suspicious", 0.0968)], "table", 0.0972)
+    _, row, _, footer = capsys.readouterr().out.splitlines()
+    assert row.split()[:2] == ["not_suspicious", "0.096"]
+    assert footer.startswith("Suspicious from 0.097.")
 
 
 def test_a_terminal_gets_a_progress_bar(dermwave, folder, monkeypatch):

@@ -47,6 +47,14 @@ def test_the_answer_is_the_command_lines(model, mole, dermwave, tmp_path, monkey
     assert [path.name for path in tmp_path.iterdir()] == ["mole.jpg"]
 
 
+def test_the_pages_score_is_rounded_to_agree_with_its_verdict(model, mole, monkeypatch):
+    score = model.predict(as_file(mole)).score
+    monkeypatch.setattr(type(model), "threshold", score + 1e-9)
+    answer = create_app(model).test_client().post("/predict?explain", data=as_file(mole)).json
+    assert answer["verdict"] == "not_suspicious"
+    assert float(answer["score_text"]) < float(answer["threshold_text"])
+
+
 def test_photos_are_kept_when_asked_and_under_our_own_names(model, mole, tmp_path):
     client = create_app(model, keep=tmp_path / "kept").test_client()
     for content in (as_file(mole), b"junk"):

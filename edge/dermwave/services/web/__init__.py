@@ -21,6 +21,7 @@ from dermwave.imaging.encode import encode
 from dermwave.imaging.frame import Photo
 from dermwave.model import Model
 from dermwave.model.explanation import explain
+from dermwave.model.rounding import score_text, threshold_text
 from dermwave.services.files import dated_name, write_atomically
 
 MAX_UPLOAD_BYTES = 32 << 20
@@ -62,6 +63,9 @@ def create_app(
                 "threshold": model.threshold,
                 "picture": picture and base64.b64encode(picture).decode(),
             }
+            if prediction.score is not None:
+                answer["score_text"] = score_text(prediction.score, model.threshold)
+                answer["threshold_text"] = threshold_text(model.threshold)
         return answer
 
     @app.get("/")
@@ -125,9 +129,7 @@ def _keep(photo: Photo, folder: Path) -> None:
     """Under a name of our own, as an upload's name is the sender's to choose."""
     if isinstance(photo, bytes):
         with open_image(photo) as image:
-            suffix = {"JPEG": "jpg", "MPO": "jpg", "HEIF": "heic"}.get(
-                str(image.format), str(image.format).lower()
-            )
+            suffix = {"JPEG": "jpg", "HEIF": "heic"}.get(str(image.format), str(image.format).lower())
         write_atomically(folder / dated_name(f".{suffix}"), photo)
     else:
         write_atomically(folder / dated_name(".png"), encode(np.asarray(photo), "PNG"))

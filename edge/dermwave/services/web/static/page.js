@@ -9,7 +9,7 @@ const token = new URLSearchParams(location.search).get("token");
 const $ = (id) => document.getElementById(id);
 const post = (path, body) => fetch(path, { method: "POST", body, headers: token ? { Authorization: `Bearer ${token}` } : {} });
 
-function show({ image, verdict, score, reason, threshold, picture }) {
+function show({ image, verdict, score, reason, threshold, picture, score_text, threshold_text }) {
   const [title, advice] = WORDS[verdict];
   $("result").hidden = false;
   $("result").dataset.verdict = verdict;
@@ -22,7 +22,7 @@ function show({ image, verdict, score, reason, threshold, picture }) {
   if (score == null) return;
   $("score-bar").style.width = `${100 * score}%`;
   $("threshold-mark").style.left = `${100 * threshold}%`;
-  $("score").textContent = `Score ${score.toFixed(3)}; suspicious from ${threshold.toFixed(3)}. The score is not your risk.`;
+  $("score").textContent = `Score ${score_text}; suspicious from ${threshold_text}. The score is not your risk.`;
 }
 
 let latest = 0;
