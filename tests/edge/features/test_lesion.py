@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from dermwave import extract_features
 from dermwave.features.lesion.recipe import Lesion
-from dermwave.imaging.frame import read_frame
+from dermwave.imaging.frame import FRAME_SIZE, Frame
 from dermwave.model.explanation import explain
 from dermwave.synthetic import draw_lesion
 
@@ -41,7 +41,7 @@ SCENES = {
 @pytest.mark.parametrize("scene", SCENES)
 def test_the_outline_is_the_lesions(scene):
     radius, rgb = SCENES[scene]
-    found = Lesion(read_frame(rgb)).outline.lesion > 0.5
+    found = Lesion(Frame(rgb, FRAME_SIZE, 1.0)).outline.lesion > 0.5
     expected = DISTANCE[1::8, 4::8] < radius
     assert 2 * (found & expected).sum() / (found.sum() + expected.sum()) > 0.9
 
