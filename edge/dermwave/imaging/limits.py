@@ -62,7 +62,9 @@ def _bytes_per_pixel(image: Image.Image, file: BinaryIO, file_format: Format) ->
     if file_format is TIFF:
         return decoded + _tiff_buffers(image)
     if file_format is HEIC:
-        return (9 if image.info.get("bit_depth", 8) <= 8 else 15) + (4 if image.mode == "RGBA" else 0)
+        as_phones_write = image.info.get("tiling") and image.info.get("chroma") == 420
+        light = as_phones_write or image.info.get("bit_depth", 8) <= 8
+        return (9 if light else 15) + (4 if image.mode == "RGBA" else 0)
     return 16 if file_format is WEBP else decoded
 
 

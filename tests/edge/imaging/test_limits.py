@@ -102,12 +102,15 @@ def test_a_file_that_is_too_long_is_not_read(tmp_path, content, megabytes):
         pass
 
 
-def test_a_heic_of_more_bits_needs_more_memory(monkeypatch, tmp_path):
+def test_a_heic_of_more_bits_needs_more_memory_unless_written_as_phones_do(monkeypatch, tmp_path):
     heif = pytest.importorskip("pillow_heif", reason="needs the extra [heic]")
     monkeypatch.setattr(limits, "MAX_MEMORY_BYTES", 12_000_000)
-    for name, mode, depth in (("8.heic", "RGB", 3), ("10.heic", "RGB;16", 6)):
-        heif.from_bytes(mode, (256, 256), bytes(256 * 256 * depth)).save(tmp_path / name)
-    with open_image(tmp_path / "8.heic") as image:
-        assert image.size == (256, 256)
+    heif.from_bytes("RGB", (256, 256), bytes(256 * 256 * 3)).save(tmp_path / "8.heic")
+    deep = heif.from_bytes("RGB;16", (256, 256), bytes(256 * 256 * 6))
+    deep.save(tmp_path / "10.heic")
+    deep.save(tmp_path / "tiles.heic", tile_size=128, chroma=420)
+    for name in ("8.heic", "tiles.heic"):
+        with open_image(tmp_path / name) as image:
+            assert image.size == (256, 256)
     with pytest.raises(PhotoError, match="such a HEIC"), open_image(tmp_path / "10.heic"):
         pass
