@@ -5,10 +5,10 @@ import csv
 import json
 import sys
 from collections.abc import Iterable
-from dataclasses import asdict, astuple, fields
+from dataclasses import asdict
 
 from dermwave.cli.text import printable, spreadsheet_cell
-from dermwave.model import Prediction
+from dermwave.model import HEADS, Prediction
 from dermwave.model.rounding import score_text, threshold_text
 
 
@@ -20,20 +20,25 @@ def print_predictions(predictions: Iterable[Prediction], form: str, threshold: f
     """Prints each as it comes. Returns the exit status: 1 if any photo was not judged."""
     rows = csv.writer(sys.stdout, lineterminator="\n")
     if form == "csv":
-        rows.writerow(field.name for field in fields(Prediction))
+        rows.writerow(["image", "verdict", "score", "reason", *(f"{head}_score" for head in HEADS), "model"])
     elif form == "table":
         print(f"{'verdict':<14}  score  image")
     all_judged = True
     for prediction in predictions:
-        all_judged &= prediction.score is not None
+        all_judged &= not prediction.reason
         if form == "csv":
-            rows.writerow(map(spreadsheet_cell, astuple(prediction)))
+            rows.writerow(map(spreadsheet_cell, _csv_row(prediction)))
         else:
             print(json.dumps(asdict(prediction)) if form == "jsonl" else table_row(prediction, threshold))
     if form == "table":
         caution = "A score is not a risk, and no verdict rules out melanoma."
         print(f"\nSuspicious from {threshold_text(threshold)}. {caution}")
     return 0 if all_judged else 1
+
+
+def _csv_row(prediction: Prediction) -> list[object]:
+    heads = map((prediction.scores or {}).get, HEADS)
+    return [prediction.image, prediction.verdict, prediction.score, prediction.reason, *heads, prediction.model]
 
 
 def table_row(prediction: Prediction, threshold: float) -> str:

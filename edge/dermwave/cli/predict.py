@@ -5,6 +5,7 @@ import os
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from dermwave.cli import add_jobs, add_model
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--explain", metavar="DIR", type=Path, help="write a picture of what was measured in each photo"
     )
+    parser.add_argument("--one-lesion", action="store_true", help="all the photos show one lesion: give one verdict")
     add_jobs(parser)
 
 
@@ -32,8 +34,11 @@ def run(arguments: argparse.Namespace) -> int:
     model = Model.load(arguments.model)
     photos = [photo for path in arguments.paths for photo in _photos_at(path)]
     judge = _explaining(model, arguments.explain) if arguments.explain else model.predict
-    predictions = predict_all(judge, photos, arguments.jobs)
-    return print_predictions(_with_progress(predictions, len(photos)), arguments.format, model.threshold)
+    predictions: Iterable[Prediction] = _with_progress(predict_all(judge, photos, arguments.jobs), len(photos))
+    if arguments.one_lesion:
+        lesion = Prediction.of_lesion(list(predictions), model.threshold)
+        predictions = [replace(lesion, image=", ".join(map(str, arguments.paths)))]
+    return print_predictions(predictions, arguments.format, model.threshold)
 
 
 def _photos_at(path: Path) -> list[Path]:

@@ -7,12 +7,12 @@ from dermwave.errors import DermwaveError
 from dermwave.features import paper
 from dermwave.features.feature_set import FeatureSet
 from dermwave.features.lesion import recipe as lesion
-from dermwave.imaging.frame import Photo, read_frame
+from dermwave.imaging.frame import Photo
 from dermwave.wavelets import FilterBank
 
 __all__ = ["DEFAULT_FEATURE_SET", "FEATURE_SETS", "FeatureSet", "extract_features", "find_feature_set"]
 
-FEATURE_SETS = (paper.VERSION_1, lesion.VERSION_1)
+FEATURE_SETS = (paper.VERSION_1, lesion.VERSION_1, lesion.VERSION_2)
 DEFAULT_FEATURE_SET = "lesion"
 
 
@@ -34,4 +34,5 @@ def extract_features(
     >>> extract_features("mole.jpg", "paper", filter_bank("rbio3.1")).shape
     (252,)
     """
-    return find_feature_set(feature_set, version).extract(read_frame(photo), bank)
+    features = find_feature_set(feature_set, version)
+    return features.extract(features.read(photo), bank)

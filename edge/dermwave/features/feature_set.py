@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dermwave._native.energies import cell_energies
-from dermwave.imaging.frame import Frame
-from dermwave.wavelets import FilterBank, packet_energies, undecimated_bands
+from dermwave.imaging.frame import Frame, Photo, read_frame
+from dermwave.wavelets import FilterBank, packet_energies, packet_magnitudes, undecimated_bands
 
 
 class Transform(NamedTuple):
@@ -16,6 +16,7 @@ class Transform(NamedTuple):
 
     packet_energies: Callable[..., NDArray[np.float64]] = packet_energies
     undecimated_bands: Callable[..., NDArray[Any]] = undecimated_bands
+    packet_magnitudes: Callable[..., NDArray[np.float32]] = packet_magnitudes
     cell_energies: Callable[..., NDArray[np.float32]] = cell_energies
 
 
@@ -43,6 +44,8 @@ class Scaling(NamedTuple):
     axes: int = 0
     emphasis: tuple[float, ...] = ()
     """A weight for each standardised feature."""
+    source_muting: float = 0
+    """How strongly to mute the directions in which the sources differ."""
 
 
 class FeatureSet(NamedTuple):
@@ -57,8 +60,13 @@ class FeatureSet(NamedTuple):
     novelty_features: tuple[str, ...]
     """Those by which a photo is judged to be like a model's training photos or not."""
     scaling: Scaling = Scaling()
+    is_halved: bool = False
+    """Whether it needs only the frame's first approximation, which a JPEG can be decoded straight to."""
     traits: tuple[tuple[str, str], ...] = ()
     """Plain words for the few features that an explanation shows."""
+
+    def read(self, photo: Photo) -> Frame:
+        return read_frame(photo, halved=self.is_halved)
 
     def extract(self, frame: Frame, bank: FilterBank) -> NDArray[np.float64]:
         return self.prepare(frame).measure(bank).row

@@ -16,33 +16,29 @@ _SHARE_UNIT = 128
 _TAPS = 5
 
 
-def approximate(pixels: NDArray[np.uint8], size: tuple[int, int], extent: tuple[float, float]) -> NDArray[np.uint8]:
-    """RGB of this width and height, from RGB or RGBX pixels.
-
-    `extent` is the photo's width and height in those pixels, which a scaled decode has rounded up.
-    """
-    (width, height), (across, down) = size, extent
-    pixels = np.ascontiguousarray(pixels)
-    while across >= 2 * width:  # As the decoder would have, had it been a JPEG.
-        pixels, across, down = resampling.halve_pixels(pixels), across / 2, down / 2
-    if pixels.shape[2] == 3 or min(pixels.shape[:2]) < _TAPS:
-        lacking = [max(0, least - side) for least, side in zip((_TAPS, _TAPS, 4), pixels.shape, strict=True)]
+def approximate(pixels: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
+    """RGB of this width and height, from landscape RGB or RGBX pixels."""
+    (width, height), pixels = size, np.ascontiguousarray(pixels)
+    while pixels.shape[1] >= 2 * width:  # As the decoder would have, had it been a JPEG.
+        pixels = resampling.halve_pixels(pixels)
+    lacking = [max(0, least - side) for least, side in zip((_TAPS, _TAPS, 4), pixels.shape, strict=True)]
+    if any(lacking):
         pixels = np.pad(pixels, [(0, count) for count in lacking], "edge")
-    rows = _filters(pixels.shape[0], down, height)
-    columns = None if across == width == pixels.shape[1] else _filters(pixels.shape[1], across, width)
-    result: NDArray[np.uint8] = resampling.remap(pixels, rows, columns)
+    old_height, old_width, _ = pixels.shape
+    columns = None if old_width == width else _filters(old_width, width)
+    result: NDArray[np.uint8] = resampling.remap(pixels, _filters(old_height, height), columns)
     return result
 
 
 @lru_cache(maxsize=16)
-def _filters(lines: int, extent: float, count: int) -> tuple[NDArray[np.intc], NDArray[np.int16]]:
+def _filters(lines: int, count: int) -> tuple[NDArray[np.intc], NDArray[np.int16]]:
     """For each of `count` new lines: the first old line that it takes from, and the shares."""
-    edges = np.arange(count + 1) * (extent / count)
+    edges = np.arange(count + 1) * (lines / count)
     start, end = edges[:-1, None], edges[1:, None]
     first = (np.floor(edges[:-1]) - 1).clip(0, lines - _TAPS)
     # Lines past an edge repeat the last one, so the outer two take what the running total leaves.
     bounds = first[:, None] + np.arange(1, _TAPS)
-    inner = (_ramp(end - bounds) - _ramp(start - bounds)) * (_SHARE_UNIT * count / extent)
+    inner = (_ramp(end - bounds) - _ramp(start - bounds)) * (_SHARE_UNIT * count / lines)
     beyond = np.column_stack([np.full(count, _SHARE_UNIT), np.rint(inner), np.zeros(count)])
     return first.astype(np.intc), (-np.diff(beyond)).astype(np.int16)
 

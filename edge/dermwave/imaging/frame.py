@@ -7,7 +7,7 @@ photo with no border is a new version of every feature set.
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,11 +17,13 @@ from PIL import Image
 from dermwave._native import resampling
 from dermwave.errors import PhotoError
 from dermwave.imaging import borders, decode, formats
+from dermwave.imaging.approximation import approximate
 
 Photo: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[np.uint8]
 Size: TypeAlias = tuple[int, int]
 
 FRAME_SIZE: Size = (568, 426)
+PALETTE_COLOURS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,16 @@ class Frame:
     """The width and height of the whole frame."""
     enlargement: float
     """Above 1 if the photo was too small to fill the frame."""
+    has_few_colours: bool = False
+    """Whether the photo had PALETTE_COLOURS at most, before scaling blended them."""
+    is_halved: bool = False
+    """Whether `rgb` is the frame's first approximation: half its size, each side to a multiple of 4."""
+
+    def halved(self) -> "Frame":
+        if self.is_halved:
+            return self
+        height, width, _ = self.rgb.shape
+        return replace(self, rgb=approximate(self.rgb, _fit_halved((width, height), self.size)), is_halved=True)
 
 
 class _Picture(NamedTuple):
@@ -41,29 +53,58 @@ class _Picture(NamedTuple):
     """Landscape sRGB, perhaps shrunk, but not below what the frame needs."""
     full_size: Size
     """Its size before any shrinking."""
+    has_few_colours: bool
 
 
-def read_frame(photo: Photo, size: Size = FRAME_SIZE) -> Frame:
+class _Target(NamedTuple):
+    """The frame that a photo is read for."""
+
+    size: Size
+    is_halved: bool
+
+    def fitted(self, photo: Size) -> Size:
+        return (_fit_halved if self.is_halved else _fit)(photo, self.size)
+
+    def spare_factor(self, photo: Size) -> int:
+        """The largest whole factor by which a photo can shrink and still fill its part of the frame."""
+        width, height = self.fitted(photo)
+        return max(1, min(max(photo) // width, min(photo) // height))
+
+    def first_reduction(self, photo: Size) -> int:
+        """Shrinking a large image first keeps its copies small."""
+        if self.is_halved:  # A power of two, as a JPEG's decoder takes. The last halving is `approximate`'s.
+            return (1 << self.spare_factor(photo).bit_length()) // 4
+        return int(0.5 / scale_to_fit(photo, self.size))
+
+    def frame(self, picture: _Picture) -> Frame:
+        image, fitted = picture.image, self.fitted(picture.full_size)
+        rgb = approximate(_as_rgbx(image), fitted) if self.is_halved else _resize(image, fitted)
+        enlargement = scale_to_fit(picture.full_size, self.size)
+        return Frame(rgb, self.size, enlargement, picture.has_few_colours, self.is_halved)
+
+
+def read_frame(photo: Photo, size: Size = FRAME_SIZE, halved: bool = False) -> Frame:
     """Raises PhotoError if the photo cannot be read."""
-    return read_frames(photo, [size])[0]
+    return read_frames(photo, [size], halved)[0]
 
 
-def read_frames(photo: Photo, sizes: list[Size]) -> list[Frame]:
+def read_frames(photo: Photo, sizes: list[Size], halved: bool = False) -> list[Frame]:
     """Frames of several sizes from one decoding."""
     if not isinstance(photo, str | os.PathLike | bytes | Image.Image | np.ndarray):
         raise TypeError(f"a photo is a path, bytes, a PIL image or an array, not {type(photo).__name__}")
-    largest = max(sizes, key=math.prod)
+    largest = _Target(max(sizes, key=math.prod), halved)
     if isinstance(photo, np.ndarray):
         _check_array(photo)
-        if sizes == [largest] and photo.shape == (*largest[::-1], 3) and not borders.has_plain_edge(photo):
-            return [Frame(np.ascontiguousarray(photo), largest, 1.0)]
+        if sizes == [largest.size] and _is_a_frame_already(photo, largest.size):
+            frame = Frame(np.ascontiguousarray(photo), largest.size, 1.0)
+            return [frame.halved() if halved else frame]
         photo = Image.fromarray(photo)
     if isinstance(photo, Image.Image):
         formats.check_one_frame(photo)
-        image, full = _from_image(photo, largest)
+        picture = _from_image(photo, largest)
     else:
-        image, full = _from_file(photo, largest)
-    return [Frame(_resize(image, _fit(full, size)), size, scale_to_fit(full, size)) for size in sizes]
+        picture = _from_file(photo, largest)
+    return [_Target(size, halved).frame(picture) for size in sizes]
 
 
 def scale_to_fit(photo: Size, frame: Size) -> float:
@@ -79,6 +120,13 @@ def _fit(photo: Size, frame: Size) -> Size:
     return max(width, 2), max(height, 2)
 
 
+def _fit_halved(photo: Size, frame: Size) -> Size:
+    """Sides of whole cells need no margin. That stretches a 4:3 photo by half a percent."""
+    scale = scale_to_fit(photo, frame) / 2
+    width, height = (4 * max(1, round(side * scale / 4)) for side in sorted(photo, reverse=True))
+    return width, height
+
+
 def _check_array(array: NDArray[np.uint8]) -> None:
     if array.dtype != np.uint8 or array.ndim < 2 or not array.size or array.shape[2:] not in ((), (3,), (4,)):
         raise PhotoError(
@@ -86,23 +134,29 @@ def _check_array(array: NDArray[np.uint8]) -> None:
         )
 
 
-def _from_file(file: str | os.PathLike[str] | bytes, size: Size, inner_size: Size | None = None) -> _Picture:
+def _is_a_frame_already(array: NDArray[np.uint8], size: Size) -> bool:
+    return (
+        array.shape == (*size[::-1], 3)
+        and not borders.has_plain_edge(array)
+        and not _has_few_colours(Image.fromarray(array[size[1] // 8 :: size[1] // 4]))
+    )
+
+
+def _has_few_colours(image: Image.Image) -> bool:
+    return image.getcolors(PALETTE_COLOURS) is not None
+
+
+def _from_file(file: str | os.PathLike[str] | bytes, target: _Target, inner_size: Size | None = None) -> _Picture:
     """`inner_size` is the photo's size inside its borders, once that is known."""
     with decode.open_image(file) as image:
         stored_size = image.size
-        factor = decode.shrink_while_decoding(image, _spare_factor(inner_size or stored_size, size))
-        picture = _from_image(image, size, stored_size if factor > 1 else None)
-    shrunk_too_far = factor > _spare_factor(picture.full_size, size)
-    return _from_file(file, size, picture.full_size) if shrunk_too_far and not inner_size else picture
+        factor = decode.shrink_while_decoding(image, target.spare_factor(inner_size or stored_size))
+        picture = _from_image(image, target, stored_size if factor > 1 else None)
+    shrunk_too_far = factor > target.spare_factor(picture.full_size)
+    return _from_file(file, target, picture.full_size) if shrunk_too_far and not inner_size else picture
 
 
-def _spare_factor(photo: Size, frame: Size) -> int:
-    """The largest whole factor by which a photo can shrink and still fill its part of the frame."""
-    width, height = _fit(photo, frame)
-    return max(1, min(max(photo) // width, min(photo) // height))
-
-
-def _from_image(image: Image.Image, size: Size, stored_size: Size | None = None) -> _Picture:
+def _from_image(image: Image.Image, target: _Target, stored_size: Size | None = None) -> _Picture:
     """`stored_size` is the image's size in its file, if it is shrunk while it is decoded."""
     if not image.width * image.height:
         raise PhotoError("the image has no pixels")
@@ -112,12 +166,13 @@ def _from_image(image: Image.Image, size: Size, stored_size: Size | None = None)
         image = decode.to_8_bits(image)
         box, (width, height) = borders.photo_box(image), stored_size or image.size
         full_size = width * box.size[0] // image.width, height * box.size[1] // image.height
-        return _Picture(decode.to_srgb(_landscape(image, box, turn, size), profile), full_size)
+        landscape = _landscape(image, box, turn, target.first_reduction(box.size))
+        # A border or a caption may add a few colours to a palette's.
+        has_few_colours = _has_few_colours(image) or (box.size != image.size and _has_few_colours(landscape))
+        return _Picture(decode.to_srgb(landscape, profile), full_size, has_few_colours)
 
 
-def _landscape(image: Image.Image, box: borders.Box, turn: Image.Transpose | None, size: Size) -> Image.Image:
-    # Shrinking a large image first keeps the copies below small.
-    factor = int(0.5 / scale_to_fit(box.size, size))
+def _landscape(image: Image.Image, box: borders.Box, turn: Image.Transpose | None, factor: int) -> Image.Image:
     if factor > 1:
         image = image.reduce(factor, box)
     elif box.size != image.size:
@@ -130,8 +185,8 @@ def _landscape(image: Image.Image, box: borders.Box, turn: Image.Transpose | Non
 
 
 def _resize(image: Image.Image, size: Size) -> NDArray[np.uint8]:
-    if image.size == size:
-        return np.asarray(image)
-    rgbx = np.frombuffer(image.tobytes("raw", "RGBX"), np.uint8).reshape(image.height, image.width, 4)
-    resized: NDArray[np.uint8] = resampling.resize(rgbx, *size)
-    return resized
+    return np.asarray(image if image.size == size else resampling.resize(_as_rgbx(image), *size))
+
+
+def _as_rgbx(image: Image.Image) -> NDArray[np.uint8]:
+    return np.frombuffer(image.tobytes("raw", "RGBX"), np.uint8).reshape(image.height, image.width, 4)

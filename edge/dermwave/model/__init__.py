@@ -1,5 +1,6 @@
-"""The model file, the checks that a photo must pass, the verdict and its explanation."""
+"""The model file, the rules and the gate that a photo must pass, the verdict and its explanation."""
 
-from dermwave.model.screening import BUILT_IN_MODEL, Model, Prediction, Verdict
+from dermwave.model.prediction import HEADS, Prediction, Verdict
+from dermwave.model.screening import BUILT_IN_MODEL, Model
 
-__all__ = ["BUILT_IN_MODEL", "Model", "Prediction", "Verdict"]
+__all__ = ["BUILT_IN_MODEL", "HEADS", "Model", "Prediction", "Verdict"]

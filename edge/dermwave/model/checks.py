@@ -15,6 +15,7 @@ from dermwave.features.lesion.pyramid import BLACK_LEVEL
 from dermwave.features.lesion.recipe import Lesion
 from dermwave.imaging.frame import Frame
 
+CHANNELS_REVERSED = ""
 # Ways in which other pictures differ from dermoscopy: (usual value, one step away from it, weight).
 # Picked by hand, to part the training photos from 500 ImageNet pictures.
 _SIGNS = {

@@ -1,5 +1,7 @@
 """One picture of what a model measured: the outline, the wavelet energy, and four traits."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
@@ -12,7 +14,8 @@ from dermwave.imaging.encode import encode
 from dermwave.imaging.frame import FRAME_SIZE, Frame, Photo
 from dermwave.model.percentiles import shares_below
 from dermwave.model.rounding import score_text, threshold_text
-from dermwave.model.screening import Model, Prediction
+from dermwave.model.prediction import Prediction
+from dermwave.model.screening import Model
 
 _WIDTH, _HEIGHT = FRAME_SIZE
 _GAP = 16
@@ -34,8 +37,8 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
     prediction, evidence = model.examine(photo)
     if evidence is None or prediction.score is None:
         return prediction, None
-    lesion, (row, maps) = evidence
-    frame = lesion.frame
+    lesion, (row, maps), _ = evidence
+    frame = _at_full_size(lesion.frame)
     energy = sum(maps[name] for name in ("spots_2", "spots_3", "edges_2", "edges_3")) / np.float32(4)
     heat = np.dstack([np.interp(energy, np.linspace(1.1, 3.0, len(_HEAT)), channel) for channel in _HEAT.T])
 
@@ -60,6 +63,14 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
     note = "Four of the model's many measures. The score is not a risk, and no verdict rules out melanoma."
     _write(page, (_GAP, page.height - 32), note, _QUIET)
     return prediction, encode(np.asarray(page), "PNG")
+
+
+def _at_full_size(frame: Frame) -> Frame:
+    if not frame.is_halved:
+        return frame
+    half = Image.fromarray(frame.rgb)
+    enlarged = half.resize((2 * half.width, 2 * half.height), Image.Resampling.BICUBIC)
+    return replace(frame, rgb=np.asarray(enlarged), is_halved=False)
 
 
 def _draw_traits(page: Image.Image, model: Model, row: NDArray[np.float64], top: int) -> None:

@@ -4,17 +4,22 @@ import json
 import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Final, Literal
 
 from dermwave.errors import DermwaveError, ModelError
 from dermwave.features import FeatureSet, find_feature_set
+from dermwave.model.gate import Gate
 from dermwave.model.novelty import NoveltyDetector
 from dermwave.model.percentiles import Percentiles
 from dermwave.wavelets import FilterBank
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 INPUT_NAME = "features"
 OUTPUT_NAME = "score"
+HEADS_NAME = "scores"
+"""The graph's second output, which only a model with several heads has."""
+BORROWED: Final = "builtin"
+"""In place of a gate: the built-in model's. Format 1 had none."""
 
 _PREFIX = "dermwave."
 _UNSEALED = b"crc32:--------"
@@ -30,6 +35,8 @@ class Metadata:
     """Space-separated fingerprints of the photos that the model has seen."""
     novelty: NoveltyDetector | None = None
     nevus_percentiles: Percentiles = field(default_factory=dict)
+    heads: tuple[str, ...] = ("melanoma",)
+    gate: Gate | Literal["builtin"] | None = None
 
     def __post_init__(self) -> None:
         if not 0 < self.threshold < 1:
@@ -45,9 +52,10 @@ class Metadata:
             "threshold": repr(float(self.threshold)),
             "card": json.dumps(self.card),
             "training_hashes": self.training_hashes,
-            "reference": json.dumps(
-                self.novelty and self.novelty.to_dict() | {"nevi": self.nevus_percentiles}
-            ),
+            "novelty": json.dumps(self.novelty and self.novelty.to_dict()),
+            "nevus_percentiles": json.dumps(self.nevus_percentiles),
+            "heads": json.dumps(self.heads),
+            "gate": json.dumps(self.gate.to_dict() if isinstance(self.gate, Gate) else self.gate),
             "checksum": _UNSEALED.decode(),
         }
         return {_PREFIX + key: value for key, value in properties.items()}
@@ -66,18 +74,32 @@ class Metadata:
             stamp = ours["checksum"].encode()
             if _checksum(file, stamp) != stamp:
                 raise ValueError("its checksum is wrong")
-            reference = json.loads(ours["reference"])
+            if version == 1:
+                ours = _from_format_1(ours)
+            novelty, gate = json.loads(ours["novelty"]), json.loads(ours["gate"])
             return cls(
                 find_feature_set(ours["feature_set"], int(ours["feature_set_version"])),
                 FilterBank.from_dict(json.loads(ours["filter_bank"])),
                 float(ours["threshold"]),
                 json.loads(ours["card"]),
                 ours["training_hashes"],
-                reference and NoveltyDetector.from_dict(reference),
-                reference["nevi"] if reference else {},
+                novelty and NoveltyDetector.from_dict(novelty),
+                json.loads(ours["nevus_percentiles"]),
+                tuple(json.loads(ours["heads"])),
+                gate if gate in (None, BORROWED) else Gate.from_dict(gate),
             )
         except (KeyError, TypeError, ValueError) as error:
             raise ModelError(f"damaged or altered ({error}); copy or export it again") from error
+
+
+def _from_format_1(properties: dict[str, str]) -> dict[str, str]:
+    reference = json.loads(properties["reference"]) or {}
+    return properties | {
+        "novelty": properties["reference"],
+        "nevus_percentiles": json.dumps(reference.get("nevi", {})),
+        "heads": json.dumps(["melanoma"]),
+        "gate": json.dumps(BORROWED),
+    }
 
 
 def seal(file: bytes) -> bytes:

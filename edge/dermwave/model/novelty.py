@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from dermwave.features import FeatureSet
 
+UNFAMILIAR = "unlike the photos that the model was trained on; show the lesion to a doctor"
+
 # Few training photos understate how far a normal one can lie. Set by hand.
 _LEAST_LIMIT = 2.5
 

@@ -1,57 +1,33 @@
 """A model file and the verdicts that it gives."""
 
+import hashlib
 import math
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import onnxruntime
 from numpy.typing import ArrayLike, NDArray
 
 from dermwave.errors import DermwaveError, ModelError, PhotoError, UnusablePhotoError
-from dermwave.features import FeatureSet
-from dermwave.features.feature_set import Measurement
-from dermwave.features.lesion.recipe import Lesion
-from dermwave.imaging.frame import Frame, Photo, read_frame
-from dermwave.model.checks import check_lesion, check_size
-from dermwave.model.metadata import INPUT_NAME, OUTPUT_NAME, Metadata
-from dermwave.wavelets import FilterBank
+from dermwave.imaging.frame import Photo
+from dermwave.model.examination import Evidence, examine_frame
+from dermwave.model.gate import Gate
+from dermwave.model.metadata import BORROWED, HEADS_NAME, INPUT_NAME, OUTPUT_NAME, Metadata
+from dermwave.model.novelty import UNFAMILIAR, NoveltyDetector
+from dermwave.model.prediction import Prediction
 
 BUILT_IN_MODEL = Path(__file__).with_name("builtin.onnx")
 MAX_MODEL_BYTES = 256 << 20
 
-Verdict: TypeAlias = Literal["suspicious", "not_suspicious", "unusable", "error"]
 
-
-class Evidence(NamedTuple):
-    lesion: Lesion
-    measurement: Measurement
-
-
-@dataclass(frozen=True)
-class Prediction:
-    image: str | None
-    """The photo's path, if it came from one."""
-    verdict: Verdict
-    score: float | None = None
-    """From 0 to 1, higher for melanoma. It is not a patient's risk."""
-    reason: str | None = None
-    """Why there is no score."""
-
-    @classmethod
-    def of_score(cls, image: str | None, score: float, threshold: float) -> "Prediction":
-        return cls(image, "not_suspicious" if score < threshold else "suspicious", score)
-
-
-def examine_frame(frame: Frame, feature_set: FeatureSet, bank: FilterBank) -> Evidence:
-    """Raises UnusablePhotoError for a frame that no model could judge."""
-    check_size(frame)
-    prepared = feature_set.prepare(frame)
-    lesion = prepared if isinstance(prepared, Lesion) else Lesion(frame)
-    check_lesion(lesion)
-    return Evidence(lesion, prepared.measure(bank))
+def refusal(
+    gate: Gate | None, gate_row: NDArray[np.float64], novelty: NoveltyDetector | None, row: NDArray[np.float64]
+) -> str | None:
+    """Why a photo that has passed the plain rules still gets no score, if it does not."""
+    reason = gate.refusal(gate_row) if gate else None
+    return reason or (UNFAMILIAR if novelty and not novelty.is_familiar(row) else None)
 
 
 class Model:
@@ -76,15 +52,20 @@ class Model:
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise ModelError("damaged, or not an ONNX model that this onnxruntime can read") from error
         self.metadata = Metadata.from_properties(properties, file)
+        self.id = hashlib.sha256(file).hexdigest()[:12]
+        """What each prediction names it by."""
+        self.gate: Gate | None = Model.load().gate if self.metadata.gate == BORROWED else self.metadata.gate
         # Once glibc has freed a block this large, it keeps each photo's buffers for the next. Else it
         # gives them back, and faulting them in again takes a third of a prediction's time.
         bytes(6 << 20)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> "Model":
-        """The model in this file, or the built-in one."""
-        path = BUILT_IN_MODEL if path is None else Path(path)
+        """The model in this file, or the built-in one, which is also called `builtin`."""
+        path = BUILT_IN_MODEL if path in (None, "builtin") else Path(path or "")
         try:
+            if path.exists() and not (path.is_file() or path.is_dir()):
+                raise ModelError("not a file")  # Reading a pipe or a device may never end.
             if path.stat().st_size > MAX_MODEL_BYTES:
                 raise ModelError(f"larger than the limit of {MAX_MODEL_BYTES >> 20} MB")
             return cls(path.read_bytes())
@@ -100,26 +81,41 @@ class Model:
         """Judges a path, a file's bytes, a PIL image or an RGB uint8 array. A bad photo never raises."""
         return self.examine(photo)[0]
 
+    def predict_lesion(self, photos: Iterable[Photo]) -> Prediction:
+        """One prediction from several photos of one lesion. Those that cannot be judged have no part in it."""
+        if isinstance(photos, str | bytes | os.PathLike) or getattr(photos, "ndim", 4) != 4:
+            raise TypeError("predict_lesion takes a list of photos; for one photo, call predict")
+        if not (predictions := [self.predict(photo) for photo in photos]):
+            raise DermwaveError("a lesion needs at least one photo")
+        return Prediction.of_lesion(predictions, self.threshold)
+
     def examine(self, photo: Photo) -> tuple[Prediction, Evidence | None]:
         """The prediction and, if the photo was judged, what it rests on."""
         name = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
+        features, gate = self.metadata.feature_set, self.gate
         try:
-            evidence = examine_frame(read_frame(photo), self.metadata.feature_set, self.metadata.bank)
-            return Prediction.of_score(name, self._judge(evidence.measurement.row), self.threshold), evidence
-        except PhotoError as error:
-            return Prediction(name, "error", reason=str(error)), None
-        except UnusablePhotoError as error:
-            return Prediction(name, "unusable", reason=str(error)), None
+            evidence = examine_frame(features.read(photo), features, self.metadata.bank, gate.bank if gate else None)
+            score, scores = self._judge(evidence)
+        except (PhotoError, UnusablePhotoError) as error:
+            return Prediction.of_refusal(name, error, self.id), None
+        return Prediction.of_score(name, score, scores, self.threshold, self.id), evidence
 
-    def _judge(self, row: NDArray[np.float64]) -> float:
-        score, novelty = float(self.score(row[None])[0]), self.metadata.novelty
-        if (novelty and not novelty.is_familiar(row)) or math.isnan(score):
-            raise UnusablePhotoError(
-                "unlike the photos that the model was trained on; show the lesion to a doctor"
-            )
-        return score
+    def _judge(self, evidence: Evidence) -> tuple[float, dict[str, float]]:
+        row = evidence.measurement.row
+        if reason := refusal(self.gate, evidence.gate_row, self.metadata.novelty, row):
+            raise UnusablePhotoError(reason)
+        (score,), (heads,) = self.score_with_heads(row[None])
+        if math.isnan(score):
+            raise UnusablePhotoError(UNFAMILIAR)
+        return float(score), dict(zip(self.metadata.heads, heads.tolist(), strict=True))
 
     def score(self, rows: ArrayLike) -> NDArray[np.float64]:
         """One score for each row of features."""
-        (scores,) = self._session.run([OUTPUT_NAME], {INPUT_NAME: np.asarray(rows, np.float64)})
-        return np.asarray(scores, np.float64).clip(0, 1)  # A sum in float32 can just pass 1.
+        return self.score_with_heads(rows)[0]
+
+    def score_with_heads(self, rows: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Each row's score, and `scores[row, head]`. A lone head's is the score itself."""
+        names = [OUTPUT_NAME, HEADS_NAME] if len(self.metadata.heads) > 1 else [OUTPUT_NAME]
+        outputs = self._session.run(names, {INPUT_NAME: np.asarray(rows, np.float64)})
+        score = np.asarray(outputs[0], np.float64).clip(0, 1)  # A sum in float32 can just pass 1.
+        return score, np.asarray(outputs[1], np.float64) if outputs[1:] else score[:, None]

@@ -12,17 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageEnhance
 
-from dermwave.imaging.frame import Frame, read_frame
+from dermwave.imaging.frame import Frame, Photo
 
-Augmentation: TypeAlias = Callable[[Frame, np.random.Generator], Frame]
+Augmentation: TypeAlias = Callable[[Frame, np.random.Generator], Photo]
 
 
-def another_moment(frame: Frame, random: np.random.Generator) -> Frame:
+def another_moment(frame: Frame, random: np.random.Generator) -> Photo:
     """A slight shift, and other exposure, white balance, noise and compression."""
     return _develop(_crop(Image.fromarray(frame.rgb), random, least=0.98), random, gamma=1.0)
 
 
-def another_camera(frame: Frame, random: np.random.Generator) -> Frame:
+def another_camera(frame: Frame, random: np.random.Generator) -> Photo:
     """Other magnification, sharpness, saturation and contrast as well."""
     image = _crop(Image.fromarray(frame.rgb), random, least=0.8)
     image = ImageEnhance.Color(image).enhance(math.exp(random.uniform(-0.25, 0.25)))
@@ -48,10 +48,10 @@ def with_noise(rgb: NDArray[np.uint8], sigma: float, random: np.random.Generator
     return np.asarray((rgb + noise).clip(0, 255), np.uint8)
 
 
-def as_jpeg(rgb: NDArray[np.uint8], quality: int) -> Image.Image:
+def as_jpeg(rgb: NDArray[np.uint8], quality: int) -> bytes:
     file = io.BytesIO()
     Image.fromarray(rgb).save(file, "JPEG", quality=quality)
-    return Image.open(file)
+    return file.getvalue()
 
 
 def _crop(image: Image.Image, random: np.random.Generator, least: float) -> Image.Image:
@@ -61,7 +61,9 @@ def _crop(image: Image.Image, random: np.random.Generator, least: float) -> Imag
     return image.crop((left, top, right, bottom))
 
 
-def _develop(image: Image.Image, random: np.random.Generator, gamma: float) -> Frame:
+def _develop(image: Image.Image, random: np.random.Generator, gamma: float) -> Photo:
     gains = np.exp(random.uniform(-0.18, 0.16) + random.uniform(-0.05, 0.05, 3))
     rgb = with_noise(with_gain(np.asarray(image), gains, gamma), random.uniform(0, 2.5), random)
-    return read_frame(as_jpeg(rgb, int(random.integers(55, 96))))
+    jpeg = as_jpeg(rgb, int(random.integers(55, 96)))
+    # A file is scaled while it is decoded, and a caller's image afterwards. That too is nuisance.
+    return jpeg if random.random() < 0.5 else Image.open(io.BytesIO(jpeg))

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import optuna
+from numpy.typing import NDArray
 from sklearn.svm import SVC
 
 from dermwave_train.arrays import Bools, Floats, Ints
 from dermwave_train.evaluation.metrics import auc
 from dermwave_train.modelling.solver import solve
+from dermwave_train.modelling.whitening import standardising
 
 KERNELS = ("linear", "polynomial", "gaussian")
 # A fit at large C can take seconds and gains nothing, so both C and the solver's steps are bounded.
@@ -26,7 +28,25 @@ class Setting(NamedTuple):
     kernel: str
     c: float
     shape: float = 1
-    """The polynomial's degree, or the gamma of the Gaussian or the sigmoid."""
+    """The polynomial's degree, or any other kernel's gamma."""
+
+    def kernel_values(self, products: NDArray[Any], row_squares: NDArray[Any], column_squares: NDArray[Any]) -> NDArray[Any]:
+        """From the products of two tables' rows, and each row's product with itself."""
+        if self.kernel == "linear":
+            return products
+        if self.kernel == "sigmoid":
+            return np.asarray(np.tanh(self.shape * products))
+        if self.kernel == "polynomial":
+            values = base = products + 1
+            for _ in range(int(self.shape) - 1):  # Many times faster than a power.
+                values = values * base
+            return values
+        values = products - row_squares[:, None] / 2
+        values -= column_squares / 2
+        values *= 2 * self.shape  # Now -gamma |x - y|^2.
+        if self.kernel == "cauchy":
+            return np.asarray(np.reciprocal(np.subtract(1, values, out=values), out=values))
+        return np.asarray(np.exp(values, out=values))
 
     def classifier(self, features: int) -> SVC:
         """The same SVM as `cross_validate` fits, for rows instead of a Gram matrix."""
@@ -65,31 +85,16 @@ class Split:
         # Training rows come first, so that their square block needs no copy.
         scaled = np.vstack([scaled[~held_out], scaled[held_out]]) / np.sqrt(scaled.shape[1])
         self._products: Floats = scaled @ scaled[: len(self.weights)].T
-        self._halved_squares: Floats = (scaled**2).sum(axis=1) / 2
+        self._squares: Floats = (scaled**2).sum(axis=1)
 
     def gram(self, setting: Setting) -> Floats:
-        if setting.kernel == "linear":
-            return self._products
-        if setting.kernel == "sigmoid":
-            return np.tanh(setting.shape * self._products)
-        if setting.kernel == "polynomial":
-            gram = base = self._products + 1
-            for _ in range(int(setting.shape) - 1):  # Many times faster than a power.
-                gram = gram * base
-            return gram
-        gram = self._products - self._halved_squares[:, None]
-        gram -= self._halved_squares[: gram.shape[1]]
-        gram *= 2 * setting.shape
-        return np.exp(gram, out=gram)
+        return setting.kernel_values(self._products, self._squares, self._squares[: len(self.weights)])
 
 
 def splits(rows: Floats, folds: Ints) -> Iterator[Split]:
     """Each standardised by its own training rows. A photo whose fold is negative is never held out."""
     for fold in np.unique(folds[folds >= 0]):
-        training = rows[folds != fold].astype(np.float64)
-        spread = training.std(axis=0)
-        spread[spread <= 1e-12 * np.abs(training[0])] = 1
-        yield Split((rows - training.mean(axis=0)) / spread, folds == fold)
+        yield Split(standardising(rows[folds != fold].astype(np.float64))(rows), folds == fold)
 
 
 def cross_validate(folds: Iterable[Split], is_melanoma: Bools, settings: Sequence[Setting]) -> list[Trial]:

@@ -1,64 +1,62 @@
-"""Nuisance whitening, then PCA: a scaler that mutes what varies between photos of one lesion."""
+"""The scaler: nuisance whitening, then PCA. It mutes what varies between photos of one lesion."""
 
-from collections.abc import Sequence
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 
-from dermwave_train.arrays import Bools, Floats
+from dermwave.features.feature_set import Scaling
+from dermwave_train.arrays import Floats
 
 # Both set by hand, by AUC with each of ham10000, isic2016 and bcn-acral left out.
 _RIDGE_PER_PHOTO = 0.3
 _MOST_DEVIATIONS = 3  # Or one odd feature from an unfamiliar camera would outweigh all the others.
+_NO_LIMIT = 1e30
 
 
-class NuisanceWhitenedPca(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Standardises and clips, shrinks the directions in which copies of a photo differ, and keeps few axes.
+class Scaler(NamedTuple):
+    mean: Floats
+    limit: Floats
+    projection: Floats
+    """A matrix or, for a scaler that only standardises, its diagonal."""
 
-    The axes are the principal components of what is left, and one more: the ridge discriminant
-    within all the minor ones. Few axes make the SVM small and cheap.
+    def centred(self, rows: Floats) -> Floats:
+        return np.asarray(np.clip(rows - self.mean, -self.limit, self.limit), np.float64)
+
+    def __call__(self, rows: Floats) -> Floats:
+        centred = self.centred(rows)
+        return centred @ self.projection if self.projection.ndim == 2 else centred * self.projection
+
+
+def standardising(rows: Floats) -> Scaler:
+    spread = rows.std(axis=0)
+    spread[spread <= 1e-12 * np.abs(rows[0])] = 1
+    return Scaler(rows.mean(axis=0), np.full(len(spread), _NO_LIMIT), 1 / spread)
+
+
+def whitened_pca(
+    scaling: Scaling, rows: Floats, targets: Floats, weights: Floats, nuisance: list[tuple[float, Floats, Floats]]
+) -> Scaler:
+    """Standardises and clips, shrinks the directions of nuisance, and keeps few axes, so that the SVM is cheap.
+
+    Each of `nuisance` is a strength and two tables, whose rows differ by nothing that matters. The axes are
+    the principal components of what is left and, for each column of `targets`, the ridge discriminant
+    within all the minor ones.
     """
+    spread = np.maximum(rows.std(axis=0), 1e-6)
+    scaler = Scaler(rows.mean(axis=0), _MOST_DEVIATIONS * spread, np.array(scaling.emphasis or 1) / spread)
+    covariance = np.zeros((len(spread), len(spread)))
+    for strength, before, after in nuisance:
+        changes = scaler(after) - scaler(before)
+        covariance += changes.T @ changes * (strength / max(len(changes), 1))
+    variances, directions = np.linalg.eigh(covariance)
+    whitening = scaler.projection[:, None] * directions / np.sqrt(1 + variances)
 
-    def __init__(self, muting: Sequence[float], axes: int, emphasis: Sequence[float] = (1,)) -> None:
-        self.muting = muting
-        """How strongly to mute the changes seen in each kind of copy."""
-        self.axes = axes
-        self.emphasis = emphasis
-        """A weight for each standardised feature."""
-
-    def fit(self, rows: Floats, is_melanoma: Bools, copies: Floats, sample_weight: Floats) -> Self:
-        """`copies[kind]` holds a row for each of `rows`, from an altered copy of the same photo."""
-        count, self.n_features_in_ = rows.shape
-        self.mean_ = rows.mean(axis=0)
-        spread = np.maximum(rows.std(axis=0), 1e-6)
-        self.limit_ = _MOST_DEVIATIONS * spread
-        centred, scale = self._centred(rows), np.array(self.emphasis) / spread
-        changes = np.vstack(
-            [
-                (self._centred(copy) - centred) * scale * np.sqrt(m / count)
-                for copy, m in zip(copies, self.muting, strict=True)
-            ]
-        )
-        variances, directions = np.linalg.eigh(changes.T @ changes)
-        whitening = scale[:, None] * directions / np.sqrt(1 + variances)
-
-        whitened = centred @ whitening
-        weighted = whitened.T * sample_weight
-        variances, directions = np.linalg.eigh(weighted @ whitened)
-        minor, major = directions[:, : 1 - self.axes], directions[:, 1 - self.axes :]
-        discriminant = minor @ (
-            minor.T
-            @ weighted
-            @ (2 * is_melanoma - 1)
-            / (variances[: 1 - self.axes] + _RIDGE_PER_PHOTO * count)
-        )
-        kept = np.column_stack([major, discriminant / max(float(np.linalg.norm(discriminant)), 1e-9)])
-        self.projection_ = whitening @ kept / np.sqrt(max((whitened @ kept).var(axis=0).mean(), 1e-12))
-        return self
-
-    def transform(self, rows: Floats) -> Floats:
-        return np.asarray(self._centred(rows) @ self.projection_, np.float64)
-
-    def _centred(self, rows: Floats) -> Floats:
-        return np.asarray(np.clip(rows - self.mean_, -self.limit_, self.limit_), np.float64)
+    whitened = scaler.centred(rows) @ whitening
+    weighted = whitened.T * weights
+    variances, directions = np.linalg.eigh(weighted @ whitened)
+    dropped = len(spread) - scaling.axes + targets.shape[1]
+    minor, major = np.hsplit(directions, [dropped])
+    ridged = variances[:dropped, None] + _RIDGE_PER_PHOTO * len(rows)
+    discriminants, _ = np.linalg.qr(minor.T @ (weighted @ targets) / ridged)
+    kept = np.hstack([major, minor @ discriminants])
+    return scaler._replace(projection=whitening @ kept / np.sqrt(max((whitened @ kept).var(axis=0).mean(), 1e-12)))

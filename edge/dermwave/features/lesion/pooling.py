@@ -1,6 +1,6 @@
 """Statistics of maps over the lesion's regions. None is changed by a flip or a turn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from itertools import accumulate
 
 import numpy as np
@@ -10,16 +10,17 @@ from dermwave._native import grid
 from dermwave.features.lesion.maps import Map
 from dermwave.features.lesion.regions import Regions
 
-_PARTNERS = ("lightness", "redness", "yellowness", "spots_2")
 STATISTICS = (
     *("lesion_mean", "core_less_rim", "halo_mean", "skin_mean"),
     *("lesion_spread", "core_spread", "rim_spread", "lopsidedness", "patchiness"),
-    *(f"follows_{name}" for name in _PARTNERS),
 )
 
 
-def pool(maps: Map, names: Sequence[str], regions: Regions) -> dict[str, NDArray[np.float64]]:
-    """For each of STATISTICS, a value for each map. All come from weighted sums of a map or its square."""
+def pool(maps: Map, regions: Regions, partners: Mapping[str, int]) -> dict[str, NDArray[np.float64]]:
+    """For each of STATISTICS, a value for each map. All come from weighted sums of a map or its square.
+
+    `partners` names further statistics: the correlation with the map at this index.
+    """
     halo_mean, skin_mean = grid.weighted_sums(maps, np.array([regions.halo, regions.skin]))
 
     # The other weights are nil outside the lesion, so the rest of the frame can be skipped.
@@ -29,11 +30,11 @@ def pool(maps: Map, names: Sequence[str], regions: Regions) -> dict[str, NDArray
     lesion, _, _ = parts
     one_lobe, two_lobes, three_lobes = (regions.in_box(regions.harmonics[count]) for count in (1, 2, 3))
     outer, rim_against_core = reach * lesion, (3 * reach - 2) * lesion
-    partners = [names.index(name) for name in _PARTNERS]
+    partner_rows = list(partners.values())
     contrasts = (
         one_lobe * outer,
         np.concatenate([two_lobes * outer, three_lobes * outer, one_lobe * rim_against_core]),
-        maps[partners] * lesion,
+        maps[partner_rows] * lesion,
     )
 
     means, *sums = _weighted_sums(maps, parts, *contrasts)
@@ -47,9 +48,9 @@ def pool(maps: Map, names: Sequence[str], regions: Regions) -> dict[str, NDArray
         *(lesion_mean, core_mean - rim_mean, halo_mean, skin_mean),
         *np.log(spreads),
         *(np.sqrt((moments**2).sum(axis=0) + 0.002) for moments in (one_sided, patchy)),
-        *covariances / lesion_spread[partners, None],
+        *covariances / lesion_spread[partner_rows, None],
     )
-    return dict(zip(STATISTICS, values, strict=True))
+    return dict(zip((*STATISTICS, *partners), values, strict=True))
 
 
 def _weighted_sums(maps: Map, *stacks: Map) -> list[NDArray[np.float64]]:

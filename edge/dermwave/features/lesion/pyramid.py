@@ -16,10 +16,14 @@ CELL = 8
 """The side of a cell of the grid, in pixels of a 568x426 frame."""
 LOG_UNIT = 2048
 """The integer that stands for 1.0 in the pyramid."""
+FAINT = 0.004 * LOG_UNIT
+"""A contrast this faint is noise: about one grey level. Set by hand."""
 BLACK_LEVEL = 32
 """Added to a pixel before its logarithm is taken, or noise would swamp the dark parts. Set by hand."""
 
-_LOGARITHMS = np.rint(LOG_UNIT * np.log((np.arange(4 * 255 + 1) / 4 + BLACK_LEVEL) / 128)).astype(np.int16)
+_LEVELS = np.arange(4 * 255 + 1) / 4
+_LOGARITHMS_OF_SUMS = np.rint(LOG_UNIT * np.log((_LEVELS + BLACK_LEVEL) / 128)).astype(np.int16)
+_LOGARITHMS_OF_PIXELS = _LOGARITHMS_OF_SUMS[::4].copy()
 
 
 class Colours(NamedTuple):
@@ -39,7 +43,10 @@ class Pyramid(NamedTuple):
 
     @classmethod
     def of(cls, frame: Frame) -> "Pyramid":
-        half = pixels.log_colours(frame.rgb, _LOGARITHMS)
+        if frame.is_halved:
+            half = pixels.log_colours_of_pixels(frame.rgb, _LOGARITHMS_OF_PIXELS)
+        else:
+            half = pixels.log_colours(frame.rgb, _LOGARITHMS_OF_SUMS)
         quarter = pixels.halve(half)
         return cls(half, quarter, pixels.halve(quarter))
 

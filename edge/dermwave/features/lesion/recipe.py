@@ -1,9 +1,12 @@
-"""Puts the parts together into a row of features."""
+"""Puts the parts together into a row of features, once for each version."""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dermwave.features.feature_set import FIXED_POINT, FeatureSet, Measurement, Scaling, Transform
-from dermwave.features.lesion import colour, pooling, shape, texture
+from dermwave.features.lesion import colour, packets, pooling, shape, texture
 from dermwave.features.lesion.outline import find_outline
 from dermwave.features.lesion.pyramid import Colours, Pyramid
 from dermwave.features.lesion.regions import Regions
@@ -11,11 +14,11 @@ from dermwave.imaging.frame import Frame
 from dermwave.wavelets import FilterBank
 
 _MAPS = (*colour.NAMES, *texture.NAMES)
-_NAMES = (
-    *(f"{statistic}:{name}" for statistic in pooling.STATISTICS for name in _MAPS),
-    *colour.PERCENTILE_NAMES,
-    *shape.NAMES,
-)
+_PARTNERS = {f"follows_{name}": _MAPS.index(name) for name in (*Colours._fields, "spots_2")}
+
+
+def _pooled_names(*statistics: str) -> tuple[str, ...]:
+    return tuple(f"{statistic}:{name}" for statistic in statistics for name in _MAPS)
 
 
 class Lesion:
@@ -27,22 +30,40 @@ class Lesion:
         self.colours = self.pyramid.grid_colours()
         self.outline = find_outline(*self.colours._replace(lightness=self.pyramid.lightness_without_hairs()))
         self.regions = Regions(self.outline)
+        self.shape = shape.shape_of(self.outline, self.regions)
         self._skin_colour = colour.skin_colour(self.colours, self.regions)
         self._colour_maps = colour.colour_maps(self.colours, self._skin_colour)
-        self._unpooled = [
-            *colour.percentiles(self._colour_maps, self.regions),
-            *shape.shape_of(self.outline, self.regions),
-        ]
 
-    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> Measurement:
+    def _pooled_and(
+        self, more: Sequence[ArrayLike], bank: FilterBank, transform: Transform, partners: Mapping[str, int]
+    ) -> Measurement:
         textures = texture.texture_maps(self.pyramid, self.regions, bank, transform)
         maps = np.concatenate([self._colour_maps, *textures])
-        pooled = pooling.pool(maps, _MAPS, self.regions)
+        pooled = pooling.pool(maps, self.regions, partners)
         # Relative to itself the skin has no colour, so these hold its own.
         pooled["skin_mean"][: len(Colours._fields)] = self._skin_colour
-        return Measurement(
-            np.concatenate([*pooled.values(), self._unpooled]), dict(zip(_MAPS, maps, strict=True))
-        )
+        return Measurement(np.concatenate([*pooled.values(), *more]), dict(zip(_MAPS, maps, strict=True)))
+
+
+class Version1(Lesion):
+    NAMES = (*_pooled_names(*pooling.STATISTICS, *_PARTNERS), *colour.PERCENTILE_NAMES, *shape.NAMES)
+
+    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> Measurement:
+        percentiles = colour.percentiles(self._colour_maps, self.regions)
+        return self._pooled_and([percentiles, self.shape], bank, transform, _PARTNERS)
+
+
+class Version2(Lesion):
+    """Adds the packets. Version 1's correlations and percentiles earned no AUC on the corpus."""
+
+    NAMES = (*_pooled_names(*pooling.STATISTICS), *packets.NAMES, *shape.NAMES)
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame.halved())
+
+    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> Measurement:
+        energies = packets.packet_features(self.pyramid, self.regions, bank, transform)
+        return self._pooled_and([energies, self.shape], bank, transform, partners={})
 
 
 def _is_summary(name: str) -> bool:
@@ -64,17 +85,28 @@ def _emphasis(name: str) -> float:
 VERSION_1 = FeatureSet(
     "lesion",
     1,
-    _NAMES,
-    Lesion,
+    Version1.NAMES,
+    Version1,
     default_wavelet="haar",  # The cheapest that the study finds within noise of its best.
     filtered_samples=6 * (284 * 216 + 3 * 142 * 108 + 71 * 54),
-    novelty_features=tuple(filter(_is_summary, _NAMES)),
+    novelty_features=tuple(filter(_is_summary, Version1.NAMES)),
     # Set by hand on the same three sources, for AUC and steady verdicts. 64 axes lost accuracy.
-    scaling=Scaling({"another_moment": 15.0, "another_camera": 0.5}, 96, tuple(map(_emphasis, _NAMES))),
+    scaling=Scaling({"another_moment": 15.0, "another_camera": 0.5}, 96, tuple(map(_emphasis, Version1.NAMES))),
     traits=(
         ("asymmetry of pigment", "lopsidedness:lightness"),
         ("border irregularity", "shape:perimeter"),
         ("colour variety", "lesion_spread:pigment_yellowness"),
         ("texture strength", "lesion_mean:edges_3"),
     ),
+)
+
+VERSION_2 = VERSION_1._replace(
+    version=2,
+    names=Version2.NAMES,
+    prepare=Version2,
+    filtered_samples=6 * (284 * 212 + 3 * 142 * 106 + 71 * 53) + 4 * 284 * 212,
+    novelty_features=tuple(filter(_is_summary, Version2.NAMES)),
+    # The axes and the sources' muting are the best of three each, by mean AUC with a corpus clinic left out.
+    scaling=VERSION_1.scaling._replace(axes=160, emphasis=tuple(map(_emphasis, Version2.NAMES)), source_muting=3),
+    is_halved=True,
 )

@@ -3,7 +3,7 @@
 from dermwave._native.energies import describe
 from dermwave.features.feature_set import Transform
 from dermwave.features.lesion.maps import Map
-from dermwave.features.lesion.pyramid import LOG_UNIT, Pyramid
+from dermwave.features.lesion.pyramid import FAINT, Pyramid
 from dermwave.features.lesion.regions import Regions
 from dermwave.wavelets import FilterBank
 
@@ -22,9 +22,6 @@ NAMES = tuple(
     )
 )
 
-# A contrast this faint is noise: about one grey level. Set by hand.
-_FAINT = 0.004 * LOG_UNIT
-
 
 def texture_maps(pyramid: Pyramid, regions: Regions, bank: FilterBank, transform: Transform) -> list[Map]:
     """One stack of maps for each level, in the order of NAMES."""
@@ -32,5 +29,5 @@ def texture_maps(pyramid: Pyramid, regions: Regions, bank: FilterBank, transform
     for planes, count in zip(pyramid, PLANES_BY_LEVEL.values(), strict=True):
         cell = planes.shape[-1] // columns
         sums = transform.cell_energies(transform.undecimated_bands(planes[:count], bank), cell, columns)
-        stacks.append(describe(sums, regions.harmonics[2], cell * cell, _FAINT))
+        stacks.append(describe(sums, regions.harmonics[2], cell * cell, FAINT))
     return stacks

@@ -19,7 +19,7 @@ from dermwave.errors import DermwaveError
 from dermwave.imaging.decode import open_image
 from dermwave.imaging.encode import encode
 from dermwave.imaging.frame import Photo
-from dermwave.model import Model
+from dermwave.model import Model, Prediction
 from dermwave.model.explanation import explain
 from dermwave.model.rounding import score_text, threshold_text
 from dermwave.services.files import dated_name, write_atomically
@@ -147,4 +147,4 @@ def _refusal(error: HTTPException | DermwaveError) -> tuple[Response, int]:
     )
     if status == 413:
         reason = f"the upload is larger than the limit of {MAX_UPLOAD_BYTES >> 20} MB"
-    return jsonify(image=None, verdict="error", score=None, reason=reason), status
+    return jsonify(asdict(Prediction(None, "error", reason=reason))), status
