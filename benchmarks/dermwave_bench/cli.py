@@ -16,7 +16,7 @@ from dermwave_bench.latency import photos, report
 from dermwave_bench.latency.accuracy import accuracy
 from dermwave_bench.latency.benchmark import FORMAT_VERSION, Benchmark
 from dermwave_bench.mobilenet import mobilenet_files
-from dermwave_train.cli import read_data
+from dermwave_train.cli import add_glossary, read_data
 from dermwave_train.compare.image_model import check_image_model
 from dermwave_train.execution.storage import read_json, write_json
 from dermwave_train.modelling.banks import WAVELETS
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--data", metavar="DATA", type=Path, nargs="+", help="also compute AUC on these photos"
     )
+    add_glossary(parser)
     parser.add_argument(
         "--limit", metavar="N", type=positive_int, default=200, help="photos of --data to use; default: 200"
     )

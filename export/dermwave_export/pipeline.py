@@ -24,7 +24,7 @@ from dermwave.wavelets import FilterBank
 from dermwave_export import graph
 from dermwave_export.card import BASIC_CARD
 from dermwave_train.arrays import Bools, Floats
-from dermwave_train.data.formats import match_label
+from dermwave_train.data.wording import label_of
 from dermwave_train.modelling.calibration import Sigmoid
 
 TOLERANCE = 1e-4
@@ -114,7 +114,7 @@ def _melanoma_column(pipeline: Pipeline, features: FeatureSet) -> int:
             f"but {features.name!r} has {len(features.names)}"
         )
     classes = [str(label) for label in pipeline.classes_]
-    is_melanoma = [match_label(label) == "melanoma" for label in classes]
+    is_melanoma = [label_of(name) == "melanoma" for name in classes]
     if sorted(is_melanoma) != [False, True] or classes == ["1", "2"]:
         raise DermwaveError(
             f"cannot tell which of the classes {classes} is melanoma; fit with 1 for it, 0 for nevus"
@@ -133,7 +133,7 @@ def _nevi(pipeline: Pipeline, rows: Floats, labels: NDArray[Any]) -> Bools:
         raise DermwaveError(
             "the pipeline mostly contradicts these labels; was it fitted with the classes swapped?"
         )
-    return np.array([match_label(str(label)) != "melanoma" for label in labels])
+    return np.array([label_of(str(label)) != "melanoma" for label in labels])
 
 
 def _likely_rows(pipeline: Pipeline, metadata: Metadata) -> Iterator[Floats]:

@@ -33,7 +33,7 @@ from dermwave_train.compare.segmentation import by_outline
 from dermwave_train.compare.selection.ridge import RidgeSelection
 from dermwave_train.data import load_dataset
 from dermwave_train.execution.runner import TaskRunner
-from dermwave_train.execution.storage import claim_folder
+from dermwave_train.execution.storage import claim_folder, publishing
 from dermwave_train.modelling import fitting
 from dermwave_train.reports import comparison as report
 
@@ -94,7 +94,8 @@ def main(folder: Path, *data: Path) -> None:
     with TaskRunner(folder / "cache.sqlite") as runner:
         comparison = compare(runner, load_dataset(data).melanomas_and_nevi(), candidates(), seed=0)
     results = Results(comparison, 0, [])
-    report.save(results, folder)
+    with publishing(folder, "comparison") as draft:
+        report.save(results, draft)
     print(report.as_table(results))
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from dermwave.cli import add_jobs, tell
 from dermwave_train.data import DataSet, load_dataset
+from dermwave_train.data.headers import ROLES
 from dermwave_train.execution.runner import TaskRunner
-from dermwave_train.execution.storage import claim_folder
+from dermwave_train.execution.storage import Kind, claim_folder
 
 _NAMES_SHOWN = 5
 
@@ -15,6 +16,32 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "data", metavar="DATA", nargs="+", type=Path, help="a folder or a label file; several are merged"
     )
+    add_glossary(parser)
+
+
+def add_glossary(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--column",
+        metavar="ROLE=HEADER",
+        type=lambda text: _pair(*text.partition("=")),
+        action="append",
+        default=[],
+        help=f"what a table's column holds: {', '.join(ROLES)}; may be repeated",
+    )
+    parser.add_argument(
+        "--label",
+        metavar="WORDS=DIAGNOSIS",
+        type=lambda text: _pair(*text.rpartition("=")),
+        action="append",
+        default=[],
+        help="what a label or a folder's name means, such as 'Melanom=melanoma'; may be repeated",
+    )
+
+
+def _pair(left: str, sign: str, right: str) -> tuple[str, str]:
+    if not (left.strip() and right.strip()):
+        raise argparse.ArgumentTypeError(f"{left + sign + right!r} needs a word on each side of an =")
+    return left, right
 
 
 def add_seed(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +61,7 @@ def add_runner(parser: argparse.ArgumentParser) -> None:
     add_jobs(parser)
 
 
-def open_runner(arguments: argparse.Namespace, kind: str) -> TaskRunner:
+def open_runner(arguments: argparse.Namespace, kind: Kind) -> TaskRunner:
     claim_folder(arguments.output, kind)
     return TaskRunner(arguments.output / "cache.sqlite", arguments.jobs, arguments.scheduler)
 
@@ -45,10 +72,18 @@ def names(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(listed))
 
 
+def load_data(arguments: argparse.Namespace) -> DataSet:
+    return load_dataset(arguments.data, arguments.column, arguments.label)
+
+
 def read_data(arguments: argparse.Namespace) -> DataSet:
-    dataset = load_dataset(arguments.data)
-    tell(", ".join(f"{count} {label}" for label, count in dataset.counts.items()))
+    """Also tells the user what was found."""
+    dataset = load_data(arguments)
+    counts = [f"{count} {label.replace('_', ' ')}" for label, count in dataset.counts.items() if count]
+    tell(", ".join(counts) or "no labelled photos")
     tell_notes(dataset)
+    for hint in dataset.hints:
+        tell(hint)
     return dataset
 
 

@@ -10,6 +10,7 @@ from dermwave_train.compare.methods import METHODS, REFERENCE
 from dermwave_train.compare.plan import choose_methods, runnable
 from dermwave_train.compare.results import Results
 from dermwave_train.evaluation.shortcuts import shortcut_warnings
+from dermwave_train.execution.storage import publishing
 from dermwave_train.reports import comparison as report
 from dermwave_train.study.plan import MAX_PHOTOS, sample_of
 
@@ -49,7 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
         comparison = compare(runner, dataset, methods, arguments.seed)
     tell_notes(comparison.dataset, since=everything)
     results = Results(comparison, arguments.seed, remarks)
-    report.save(results, arguments.output)
+    with publishing(arguments.output, "comparison") as draft:
+        report.save(results, draft)
     print(report.as_table(results))
     tell(f"wrote {arguments.output / 'report.html'}")
     return 0

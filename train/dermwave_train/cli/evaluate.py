@@ -8,7 +8,7 @@ from dermwave.cli import add_jobs, add_model, tell
 from dermwave.model import Model
 from dermwave_train.cli import add_data, read_data, tell_notes
 from dermwave_train.evaluation.verdicts import evaluate, unseen_by
-from dermwave_train.execution.storage import claim_folder
+from dermwave_train.execution.storage import claim_folder, publishing
 from dermwave_train.reports import evaluation as report
 
 
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     dataset = unseen_by(model, everything)
     tell_notes(dataset, since=everything)
     if arguments.output:
-        claim_folder(arguments.output, None)
+        claim_folder(arguments.output, "evaluation")
     evaluation = evaluate(model, dataset, arguments.jobs)
     if not evaluation.parts:
         tell("no melanoma or nevus is left that the model can judge, so there are no figures")
@@ -40,11 +40,9 @@ def run(arguments: argparse.Namespace) -> int:
         else report.as_table(evaluation)
     )
     if arguments.output:
-        report.save(
-            evaluation,
-            arguments.output,
-            f"Evaluation of {Path(arguments.model or 'the built-in model').name}",
-        )
+        title = f"Evaluation of {Path(arguments.model or 'the built-in model').name}"
+        with publishing(arguments.output, "evaluation") as draft:
+            report.save(evaluation, draft, title)
         tell(f"wrote {arguments.output / 'report.html'}")
     else:
         tell("add -o DIR for ROC and calibration plots")

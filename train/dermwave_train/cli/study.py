@@ -11,6 +11,7 @@ from dermwave.features import find_feature_set
 from dermwave.imaging.frame import Size
 from dermwave_train.cli import add_data, add_runner, add_seed, names, open_runner, read_data, tell_notes
 from dermwave_train.evaluation.shortcuts import shortcut_warnings
+from dermwave_train.execution.storage import publishing
 from dermwave_train.modelling.banks import WAVELETS, filter_bank
 from dermwave_train.modelling.svm import KERNELS
 from dermwave_train.reports import study as report
@@ -70,7 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
         tell_notes(dataset, since=everything)
         findings = Search(runner, plan, features, dataset.is_melanoma, dataset.groups).run()
     results = Results(plan, dataset, findings, remarks)
-    report.save(results, arguments.output)
+    with publishing(arguments.output, "study") as draft:
+        report.save(results, draft)
     if not results.summary["deploy"]:
         tell("no wavelet to deploy: the device's resolution, 568x426, was not studied")
     print("\n".join(outline({**results.summary, "report": arguments.output / "report.html"})))

@@ -8,7 +8,7 @@ from dermwave.errors import DermwaveError
 from dermwave.features import DEFAULT_FEATURE_SET, FEATURE_SETS, find_feature_set
 from dermwave_train.cli import add_data, add_seed, read_data, tell_notes
 from dermwave_train.execution.runner import TaskRunner
-from dermwave_train.execution.storage import claim_folder
+from dermwave_train.execution.storage import claim_folder, publishing
 from dermwave_train.modelling.banks import filter_bank
 from dermwave_train.modelling.training import train
 from dermwave_train.reports import evaluation as report
@@ -48,8 +48,9 @@ def run(arguments: argparse.Namespace) -> int:
         training = train(runner, dataset, feature_set, bank, kernel, arguments.seed)
     tell_notes(training.out_of_fold.dataset, since=dataset)
     title = "Training: out-of-fold scores"
-    report.save(training.out_of_fold, arguments.output, title, left_out=training.sources_left_out)
-    training.run.save(arguments.output)
+    with publishing(arguments.output, "run") as draft:
+        report.save(training.out_of_fold, draft, title, left_out=training.sources_left_out)
+        training.run.save(draft)
     for warning in training.out_of_fold.warnings:
         tell(warning)
     print(report.as_table(training.out_of_fold))

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from dermwave.errors import DermwaveError
-from dermwave_train.data.formats import normal
+from dermwave_train.data.text import normal
 
 SEVEN_POINT = (
     *("atypical_network", "atypical_vessels", "blue_white_veil"),
@@ -32,12 +32,10 @@ class Finding(NamedTuple):
     where: str
 
 
-def finding_columns(header: list[str]) -> dict[str, str]:
-    """Maps each finding that a table has to its name in this header, whose cells are in `normal` form."""
-    named = {
-        cell.replace(" ", "_").replace("color", "colour").replace("gray", "grey"): cell for cell in header
-    }
-    return {name: named[name] for name in (*SEVEN_POINT, *MENZIES) if name in named}
+def finding_name(header: str) -> str | None:
+    """The finding that a header in `normal` form stands for."""
+    name = header.replace(" ", "_").replace("color", "colour").replace("gray", "grey")
+    return name if name in SEVEN_POINT + MENZIES else None
 
 
 def presence(findings: Mapping[str, Finding], name: str) -> float:

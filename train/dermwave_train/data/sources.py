@@ -1,136 +1,153 @@
 """One DATA argument, a folder or a label file, as a list of photos with what is said of each."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass, replace
-from itertools import chain
-from pathlib import Path, PureWindowsPath
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from dermwave.errors import DermwaveError
 from dermwave.imaging.folders import files_in, is_photo
-from dermwave_train.data.formats import match_label, normal
-from dermwave_train.data.tables import Entry, Table, read_table
+from dermwave_train.data.class_folders import FolderTree
+from dermwave_train.data.entries import Entry, join_by_lesion, join_by_photo
+from dermwave_train.data.formats import HEADERLESS, PLAIN
+from dermwave_train.data.glossary import Glossary, option
+from dermwave_train.data.photos import Folders, PhotoIndex
+from dermwave_train.data.sheets import may_be_table
+from dermwave_train.data.tables import Table, read_tables
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", "")
 _MASK_FOLDERS = {"mask", "masks", "segmentation", "segmentations"}
-_COLLECTIONS = "(image|img|photo|picture|jpe?g|png|train|training|test|val|valid|validation|all|data)s?"
-_EXPECTED = (
-    "expected a UTF-8 CSV table with columns such as `image` and `label`, "
-    "or a folder that holds folders named melanoma and nevus"
-)
+_TABLE_OF_IDS = re.compile("metadata|grouping|patient|lesion", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Source:
     name: str
-    formats: list[str]
-    entries: list[tuple[Entry, list[Path]]]
-    """Each with the files that it could mean."""
-    unlisted: list[Path]
+    root: Path
+    entries: list[Entry] = field(default_factory=list)
+    bystanders: list[Entry] = field(default_factory=list)
+    """Rows that add no photo, but whose ids may link others."""
+    formats: list[str] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    """Files that might have been tables, each with why it is none."""
+    unlisted: list[Path] = field(default_factory=list)
+    has_patient_folders: bool = False
 
 
-def read_source(data: Path) -> Source:
-    if not data.exists():
+def read_source(data: Path, name: str, glossary: Glossary) -> Source:
+    if not (data.is_dir() or data.is_file()):
         raise DermwaveError(f"no such folder or label file: {data}")
-    root = data if data.is_dir() else data.parent
-    photos: list[Path] = []
-    others: list[Path] = []
-    for path in files_in(root):
-        if not _MASK_FOLDERS & {part.casefold() for part in path.relative_to(root).parts[:-1]}:
-            (photos if is_photo(path) else others).append(path)
-
-    if data.is_dir():
-        candidates = [path for path in others if path.suffix.lower() in _TABLE_SUFFIXES and path.is_file()]
-    else:
-        # Lesion ids may lie in a second table, as ISIC 2019's do.
-        candidates = [
-            data,
-            *(p for p in others if p.parent == root and p.match("*[Mm]etadata*.csv") and p != data),
-        ]
-    tables = [table for table in map(read_table, candidates) if table]
-    labelled = [table for table in tables if table.format and (data.is_dir() or table.path == data)]
-    if labelled:
-        found = [f"{table.format.name} ({table.path.name})" for table in labelled if table.format]
-        entries = _listed_in_tables(labelled, photos)
-    elif data.is_dir() and (entries := _in_class_folders(root, photos)):
-        found = ["class folders"]
-    else:
-        raise DermwaveError(f"found no labels in {data}; {_EXPECTED}")
-
-    _refuse_other_codes(data, [entry for entry, _ in entries])
-    entries = _with_metadata(entries, [table for table in tables if table not in labelled])
-    listed = {path for _, paths in entries for path in paths}
-    unlisted = [path for path in photos if path not in listed] if data.is_dir() else []
-    return Source(root.resolve().name, found, entries, unlisted)
+    return _Reader(data, name, glossary, data if data.is_dir() else data.parent).read()
 
 
-def _with_metadata(
-    entries: list[tuple[Entry, list[Path]]], tables: list[Table]
-) -> list[tuple[Entry, list[Path]]]:
-    """Adds the ids and the findings that tables without labels hold."""
-    more = defaultdict(list)
-    for entry in chain.from_iterable(table.entries for table in tables):
-        more[_key(entry.image)].append(entry)
+class _Reader:
+    def __init__(self, data: Path, name: str, glossary: Glossary, root: Path) -> None:
+        self._data, self._glossary = data, glossary
+        self._source = Source(name, root)
+        self._places: dict[Path, Folders] = {}
+        self._documents: list[Path] = []
+        for path in files_in(root):
+            place = path.parts[len(root.parts) : -1]
+            if _MASK_FOLDERS.isdisjoint(map(str.casefold, place)):
+                if is_photo(path):
+                    self._places[path] = place
+                elif may_be_table(path) and path.is_file():
+                    self._documents.append(path)
+        self._index = PhotoIndex(root, self._places)
+        self._folders = FolderTree(self._places.values(), glossary)
 
-    def merged(entry: Entry) -> Entry:
-        for other in more.get(_key(entry.image), ()):
-            entry = replace(
-                entry, groups=entry.groups + other.groups, findings=other.findings | entry.findings
+    def read(self) -> Source:
+        source, data = self._source, self._data
+        if data.is_dir():
+            source.tables = chosen = [table for path in self._documents for table in self._read(path)]
+        else:
+            chosen = self._read(data)
+            if source.root == data.parent and not self._places and any(t.format.photos_above for t in chosen):
+                return _Reader(data, source.name, self._glossary, data.parent / "..").read()
+            beside = [path for path in self._documents if path.parent == source.root and path != data]
+            source.tables = chosen + [table for path in beside for table in self._read_beside(path)]
+        for table in source.tables:
+            if table.has("image"):
+                self._index.locate(table.entries, table.path.parent)
+        listing, of_lesions = _labelling_tables(chosen, source.tables)
+        if listing:
+            source.entries = [entry for table in listing for entry in table.entries]
+            source.formats = [f"{t.format.name} ({t.name})" for t in listing + of_lesions if t.has("label")]
+        elif data.is_dir():
+            self._list_class_folders()
+        if not source.formats:
+            raise DermwaveError(f"found no labels in {data}; {self._advice(chosen)}")
+        others = [table for table in source.tables if table not in listing]
+        for table in others:
+            if table.has("image"):
+                source.bystanders += join_by_photo(source.entries, table.entries)
+        for table in others:
+            if not table.has("image"):
+                source.bystanders += join_by_lesion(source.entries, table.entries, table in of_lesions)
+        self._add_what_folders_say(listing)
+        return source
+
+    def _read(self, path: Path) -> list[Table]:
+        name = path.name if path == self._data else path.relative_to(self._source.root).as_posix()
+        tables, ignored = read_tables(path, name, self._glossary, self._index.knows)
+        self._source.ignored += ignored
+        return tables
+
+    def _read_beside(self, path: Path) -> list[Table]:
+        """A label file's neighbours may hold its ids, or have nothing to do with it."""
+        try:
+            return self._read(path)
+        except DermwaveError as error:
+            if _TABLE_OF_IDS.search(path.name):
+                raise
+            self._source.ignored.append(str(error))
+            return []
+
+    def _list_class_folders(self) -> None:
+        self._folders.refuse_other_codes(str(self._data))
+        claims = {place: self._folders.claims(place) for place in set(self._places.values())}
+        if any(claim.reading.diagnosis for some in claims.values() for claim in some):
+            self._source.formats = ["class folders"]
+            self._source.entries = [
+                Entry(path.name, str(path.parent), claims[place], files=frozenset({path}))
+                for path, place in self._places.items()
+            ]
+
+    def _advice(self, tables: list[Table]) -> str:
+        for table in tables:
+            if unknown := table.columns.get("ignored"):
+                role = "image" if table.has("label") else "label"
+                return f"{table.name} has the columns {', '.join(unknown)}; type --column {role}=HEADER"
+        places = dict.fromkeys(self._places.values()) if self._data.is_dir() else {}
+        names = dict.fromkeys(claim.text for place in places for claim in self._folders.claims(place))
+        if names:
+            return (
+                f"the folders {', '.join(map(repr, list(names)[:10]))} are not known as diagnoses; "
+                f"add a label table, or type {option('label', next(iter(names)), 'DIAGNOSIS')}"
             )
-        return entry
-
-    return [(merged(entry), paths) for entry, paths in entries]
-
-
-def _refuse_other_codes(data: Path, entries: list[Entry]) -> None:
-    """Beside a 2, a 1 need not mean melanoma."""
-    codes = {(normal(entry.label_text), entry.label) for entry in entries}
-    unknown = sorted(code for code, label in codes if label is None and code.isdecimal())
-    if unknown and ("1", "melanoma") in codes:
-        raise DermwaveError(
-            f"{data} has the label {unknown[0]} beside 0 or 1; write melanoma, nevus and other instead"
+        return (
+            "expected a table with columns such as `image` and `label`, or a folder that holds folders named "
+            "melanoma and nevus; for other headers, type --column image=HEADER --column label=HEADER"
         )
 
-
-def _listed_in_tables(tables: list[Table], photos: list[Path]) -> list[tuple[Entry, list[Path]]]:
-    by_key = defaultdict(list)
-    for photo in photos:
-        by_key[_key(photo.name)].append(photo)
-
-    def locate(image: str, folder: Path) -> list[Path]:
-        written = PureWindowsPath(image)  # Takes either kind of slash.
-        if (as_written := folder / written.as_posix()).is_file():
-            return [as_written]
-        paths = by_key.get(_key(image), [])
-        # Among namesakes, prefer the same folder's name, then the same file name, then the table's folder.
-        for is_closer in (
-            lambda path: path.parent.name.casefold() == written.parent.name.casefold(),
-            lambda path: written.name.casefold() in (path.name.casefold(), path.stem.casefold()),
-            lambda path: path.is_relative_to(folder),
-        ):
-            paths = list(filter(is_closer, paths)) or paths
-        return paths
-
-    return [(entry, locate(entry.image, table.path.parent)) for table in tables for entry in table.entries]
+    def _add_what_folders_say(self, listing: list[Table]) -> None:
+        source, is_folder = self._source, self._data.is_dir()
+        finds_patients = all(t.format in (PLAIN, HEADERLESS) and not t.has("patient") for t in listing)
+        for entry in source.entries:
+            if entry.file and (place := self._places.get(entry.file)):
+                if is_folder and listing and entry.claims:
+                    entry.claims += self._folders.claims_beside_table(place)
+                if finds_patients and not entry.patients and (patient := self._folders.patient(place)):
+                    entry.patients, source.has_patient_folders = (patient,), True
+        if is_folder:
+            listed = {file for files in {entry.files for entry in source.entries} for file in files}
+            source.unlisted = [path for path in self._places if path not in listed]
 
 
-def _in_class_folders(root: Path, photos: list[Path]) -> list[tuple[Entry, list[Path]]]:
-    entries = []
-    for photo in photos:
-        folders = photo.relative_to(root).parts[:-1]
-        # Numbered folders are more often patients than classes, so they count only at the top.
-        names = [name for depth, name in enumerate(folders) if depth == 0 or not name.isdecimal()]
-        label = next(filter(None, map(match_label, reversed(names))), None)
-        text = next((name for name in reversed(names) if match_label(name)), "/".join(folders))
-        # Photos that share a folder below their class are taken to be of one patient.
-        is_patient = folders and folders[-1] != text and not re.fullmatch(_COLLECTIONS, normal(folders[-1]))
-        groups = (f"folder {photo.parent.resolve()}",) if label and is_patient else ()
-        entries.append((Entry(photo.name, str(photo.parent), label, text, groups), [photo]))
-    return entries if any(entry.label for entry, _ in entries) else []
-
-
-def _key(image: str) -> str:
-    """A photo's name without its folder, its extension and ISIC's "_downsampled"."""
-    name = PureWindowsPath(image.casefold())
-    has_extension = name.suffix[1:].isalpha() and len(name.suffix) <= 5
-    return (name.stem if has_extension else name.name).removesuffix("_downsampled")
+def _labelling_tables(chosen: list[Table], at_hand: list[Table]) -> tuple[list[Table], list[Table]]:
+    """The tables that list the photos, and those that label whole lesions, as MILK10k's does."""
+    labelled = [table for table in chosen if table.has("label")]
+    listing = [table for table in labelled if table.has("image")]
+    of_lesions = [table for table in labelled or at_hand if table.has("label") and not table.has("image")]
+    if of_lesions and not listing:
+        listing = [table for table in (at_hand if labelled else chosen) if table.has("image", "lesion")]
+    return listing, of_lesions

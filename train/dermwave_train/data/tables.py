@@ -1,133 +1,156 @@
-"""Reads a label table in any of the known formats, however a spreadsheet saved it."""
+"""Reads a label table into entries."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import islice
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dermwave.errors import DermwaveError
-from dermwave_train.data import formats
-from dermwave_train.data.findings import Finding, finding_columns
-from dermwave_train.data.formats import Format, Label, normal
+from dermwave_train.data import headers
+from dermwave_train.data.columns import TICKED, UNTICKED, Column, Layout, LayoutFinder
+from dermwave_train.data.entries import Entry
+from dermwave_train.data.findings import Finding
+from dermwave_train.data.formats import HEADERLESS, Format
+from dermwave_train.data.glossary import Glossary, option
+from dermwave_train.data.labelling import Labeller
+from dermwave_train.data.sheets import SEPARATORS, Row, read_sheets
+from dermwave_train.data.text import is_blank, normal
 
-MAX_TABLE_BYTES = 256 << 20
-_SEPARATORS = ",;\t|"
-_MAX_TITLE_ROWS = 50
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What one row, or one file in a class folder, says of a photo."""
-
-    image: str
-    where: str
-    label: Label | None = None
-    label_text: str = ""
-    groups: tuple[str, ...] = ()
-    """Its patient and lesion, as far as they are known."""
-    is_dermoscopy: bool = True
-    credit: str = ""
-    findings: dict[str, Finding] = field(default_factory=dict)
+_NOT_DERMOSCOPY = re.compile(r"(clinical|tbp|rcm|close ?up|macro|overview|no[nt] ?derm)(?!.*dermosc).*")
+_DERMOSCOPY = re.compile(r".*derm(at)?osc.*")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     path: Path
-    format: Format | None
-    """None for a table that names photos but has no labels, such as ISIC 2019's metadata."""
+    name: str
+    format: Format
+    columns: dict[str, list[str]]
+    """The headers that were used, by role, and those that were "ignored"."""
     entries: list[Entry]
+    """They have no `image` if the table is about lesions, as MILK10k's ground truth is."""
+
+    def has(self, *roles: headers.Role) -> bool:
+        return all(role in self.columns for role in roles)
 
 
-def read_table(path: Path) -> Table | None:
-    """None if the file has no column of photos, or is dermwave's own output."""
-    if path.stat().st_size > MAX_TABLE_BYTES:
-        raise DermwaveError(
-            f"{path} is larger than the limit of {MAX_TABLE_BYTES >> 20} MB for a label table"
-        )
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    unlabelled = None
-    for separator in _SEPARATORS:
-        top = list(islice(_rows(path, text, separator), _MAX_TITLE_ROWS))
-        for line, cells in top:
-            header = [normal(cell) for cell in cells]
-            if set(header) >= formats.OWN_OUTPUT_COLUMNS:
-                return None
-            if set(header) & set(formats.IMAGE_COLUMNS) and sum(map(bool, header)) > 1:
-                if known := next((f for f in formats.FORMATS if set(f.columns) <= set(header)), None):
-                    return _table(path, text, separator, line, header, known)
-                unlabelled = unlabelled or _table(path, text, separator, line, header, None)
-        if not unlabelled and (
-            header := next(filter(None, (_implied_header(cells) for _, cells in top)), [])
-        ):
-            first = next(line for line, cells in top if formats.ISIC_ID.search("".join(cells)))
-            return _table(path, text, separator, first - 1, header, formats.HEADERLESS)
-    return unlabelled
+def read_tables(
+    path: Path, name: str, glossary: Glossary, names_a_photo: Callable[[str], bool]
+) -> tuple[list[Table], list[str]]:
+    """The file's tables, and what in it was passed over, and why."""
+    tables, ignored = [], []
+    sheets = read_sheets(path, name)
+    for splits in sheets:
+        if any(headers.OWN_OUTPUT.issubset(map(normal, row.cells)) for s in splits for row in s.top[:5]):
+            ignored.append(f"{splits[0].name}: dermwave's own scores")
+        elif layout := LayoutFinder(glossary, names_a_photo).find(splits):
+            rows = list(_body(layout, names_a_photo))
+            labeller = Labeller(layout, rows, glossary)
+            _refuse_unknown_patients(layout, rows)
+            _refuse_unknown_labels(layout, rows, glossary)
+            entries = [entry for row in rows for entry in _entries(layout, row, labeller)]
+            tables.append(Table(path, layout.sheet.name, layout.format, _headers_by_role(layout), entries))
+        else:
+            ignored.append(f"{splits[0].name}: no column of photos")
+    return tables, ignored if sheets else [f"{name}: no table"]
 
 
-def _implied_header(cells: list[str]) -> list[str]:
-    """Names for the columns of a row that holds just an ISIC id and a label."""
-    filled = [cell.strip() for cell in cells if cell.strip()]
-    is_id = len(filled) == 2 and re.fullmatch(rf"(?i){formats.ISIC_ID.pattern}[\w.]*", filled[0])
-    if not (is_id and formats.HEADERLESS.label({"label": filled[1]})):
-        return []
-    names = iter(formats.HEADERLESS.columns)
-    return [next(names) if cell.strip() else "" for cell in cells]
+def _body(layout: Layout, names_a_photo: Callable[[str], bool]) -> Iterator[Row]:
+    """The rows that are about a photo or a lesion."""
+    subjects = layout.roles["image"] or layout.roles["lesion"]
+    for row in layout.sheet.rows_from(layout.first_row):
+        where = f"{layout.sheet.name}, line {row.line}"
+        if any(_swallows_rows(cell, names_a_photo) for cell in row.cells if "\n" in cell):
+            raise DermwaveError(f"{where}: a cell runs over several rows; is a quote left open?")
+        if layout.format is not HEADERLESS and any(row.cells[len(layout.columns) :]):
+            raise DermwaveError(f"{where}: more cells than headers; put quotes round a cell with a comma")
+        is_header_or_sum = any(normal(c.of(row)) in (c.words or "total", "total", "sum") for c in subjects)
+        is_legend = not any(column.of(row) for column in subjects + layout.label_columns)
+        if not (is_header_or_sum or is_legend):
+            yield row
 
 
-def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
-    except csv.Error as error:
-        raise DermwaveError(f"{path}, line {reader.line_num}: {error}; is a quote left open?") from error
+def _swallows_rows(cell: str, names_a_photo: Callable[[str], bool]) -> bool:
+    lines = (re.split(f"[{SEPARATORS}]", line) for line in cell.splitlines()[1:])
+    return any(len(cells) > 1 and any(names_a_photo(cell.strip()) for cell in cells) for cells in lines)
 
 
-def _table(
-    path: Path, text: str, separator: str, after: int, header: list[str], known: Format | None
-) -> Table:
-    image_column = next(name for name in formats.IMAGE_COLUMNS if name in header)
-    label_columns = dict.fromkeys(column for column, _ in known.rules) if known else {}
-    if repeated := [name for name in (image_column, *label_columns) if header.count(name) > 1]:
-        raise DermwaveError(f"{path} has two columns named {repeated[0]!r}; keep one")
-    group_columns = {
-        kind: [name for name in header if re.fullmatch(pattern, name)]
-        for kind, pattern in formats.GROUP_COLUMNS.items()
+def _refuse_unknown_patients(layout: Layout, rows: list[Row]) -> None:
+    for column in () if layout.roles["patient"] else layout.unexplained:
+        if headers.MAYBE_PATIENT.fullmatch(column.words):
+            ids = [cell for row in rows if (cell := column.of(row))]
+            if len(set(ids)) < len(ids):
+                raise _ask(layout, column, "patient")
+
+
+def _refuse_unknown_labels(layout: Layout, rows: list[Row], glossary: Glossary) -> None:
+    for column in () if layout.label_columns else layout.unexplained:
+        claims = [claim for row in rows[:200] if (claim := glossary.claim(column.of(row), ""))]
+        diagnoses = [c for c in claims if c.reading.diagnosis and normal(c.text) not in TICKED | UNTICKED]
+        if 2 * len(diagnoses) >= len(claims) > 0:
+            raise _ask(layout, column, "label")
+
+
+def _ask(layout: Layout, column: Column, role: str) -> DermwaveError:
+    return DermwaveError(
+        f"{layout.sheet.name}: the column {column.header!r} may hold each photo's {role}; "
+        f"type {option('column', role, column.header)}, or {option('column', 'ignore', column.header)}"
+    )
+
+
+def _entries(layout: Layout, row: Row, labeller: Labeller) -> Iterator[Entry]:
+    roles, where = layout.roles, f"{layout.sheet.name} line {row.line}"
+    entry = Entry(
+        image=roles["image"][0].of(row) if roles["image"] else "",
+        where=where,
+        claims=labeller.claims(row),
+        patients=_patients(roles["patient"], row),
+        lesions=_ids(roles["lesion"], row),
+        is_dermoscopy=_is_dermoscopy(layout, row),
+        skin_tone=next(iter(_cells(roles["skin_tone"], row)), ""),
+        credit=", ".join(_cells(roles["credit"], row)),
+        findings={name: Finding(c.of(row), where) for name, c in layout.findings.items() if c.of(row)},
+    )
+    photos = dict.fromkeys(_cells(roles["close_up"], row), False) | dict.fromkeys(
+        _cells(roles["image"], row), True
+    )
+    if not roles["image"] or photos.keys() <= {entry.image}:
+        yield entry
+        return
+    for image, is_dermoscopy in photos.items():  # The photos in one row are of one lesion.
+        yield replace(entry, image=image, is_dermoscopy=is_dermoscopy, lesions=entry.lesions or (where,))
+
+
+def _cells(columns: list[Column], row: Row) -> list[str]:
+    return [cell for column in columns if (cell := column.of(row))]
+
+
+def _ids(columns: list[Column], row: Row) -> tuple[str, ...]:
+    return tuple(id_ for id_ in map(normal, _cells(columns, row)) if not is_blank(id_))
+
+
+def _patients(columns: list[Column], row: Row) -> tuple[str, ...]:
+    names = [column for column in columns if headers.PERSONS_NAME.fullmatch(column.words)]
+    ids = _ids([column for column in columns if column not in names], row)
+    # "Smith, Anna" is "Anna Smith".
+    name = " ".join(sorted(re.findall(r"\w+", " ".join(_ids(names, row))))) if names else ""
+    return (*ids, name) if name else ids
+
+
+def _is_dermoscopy(layout: Layout, row: Row) -> bool | None:
+    for kind in map(normal, _cells(layout.roles["image_type"], row)):
+        if _NOT_DERMOSCOPY.fullmatch(kind):
+            return False
+        if _DERMOSCOPY.fullmatch(kind):
+            return True
+    return layout.format.is_dermoscopy
+
+
+def _headers_by_role(layout: Layout) -> dict[str, list[str]]:
+    columns = {
+        **{role: layout.roles[role] for role in headers.ROLES if role != "ignore"},
+        "label": layout.label_columns,
+        "findings": list(layout.findings.values()),
+        "ignored": layout.unused,
     }
-    findings = finding_columns(header)
-    entries = []
-    for line, cells in _rows(path, text, separator):
-        if line <= after or (cells[0] != "" and [normal(cell) for cell in cells] == header):
-            continue
-        row = dict(zip(header, map(str.strip, cells), strict=False))
-        if "\n" in "".join(row.get(name, "") for name in (image_column, *label_columns)):
-            raise DermwaveError(f"{path}, line {line}: a cell runs over several lines; is a quote left open?")
-        label_text = " / ".join(filter(None, (row.get(column) for column in label_columns)))
-        if row.get(image_column) or label_text:  # Otherwise a legend or a footnote.
-            where = f"{path.name} line {line}"
-            type_column, other_types = formats.NOT_DERMOSCOPY
-            entries.append(
-                Entry(
-                    image=row.get(image_column, ""),
-                    where=where,
-                    label=known.label(row) if known else None,
-                    label_text=label_text,
-                    groups=tuple(_groups(row, group_columns)),
-                    is_dermoscopy=not re.fullmatch(other_types, normal(row.get(type_column, ""))),
-                    credit=", ".join(filter(None, map(row.get, formats.CREDIT_COLUMNS))),
-                    findings={name: Finding(row[c], where) for name, c in findings.items() if row.get(c)},
-                )
-            )
-    return Table(path, known, entries)
-
-
-def _groups(row: dict[str, str], columns: dict[str, list[str]]) -> Iterator[str]:
-    ids = {
-        kind: {normal(row.get(name, "")) for name in names} - formats.BLANK_IDS
-        for kind, names in columns.items()
-    }
-    yield from (f"patient {patient}" for patient in ids["patient"])
-    # Lesions are often numbered afresh for each patient.
-    yield from (f"lesion {lesion}" for lesion in ids["lesion"] if not (lesion.isdecimal() and ids["patient"]))
+    return {role: [column.header for column in found] for role, found in columns.items() if found}

@@ -70,7 +70,7 @@ class Evaluation:
     @cached_property
     def parts(self) -> dict[str, Bools]:
         """The judged melanomas and nevi: all of them, and each source's if there are several."""
-        counted = ~np.isnan(self.scores) & [sample.label != "other" for sample in self.dataset.samples]
+        counted = ~np.isnan(self.scores) & ~self.dataset.is_other
         sources = self.dataset.sources
         names = dict.fromkeys(sources[counted].tolist())
         by_source = {name: counted & (sources == name) for name in names} if len(names) > 1 else {}

@@ -32,8 +32,6 @@ class Run:
     card: dict[str, Any]
 
     def save(self, folder: Path) -> None:
-        """`run.json` goes first and comes back last, so a run that has one is whole."""
-        (folder / "run.json").unlink(missing_ok=True)
         arrays = io.BytesIO()
         np.savez(arrays, allow_pickle=False, fingerprints=self.fingerprints, **vars(self.examples))
         write_atomically(folder / "features.npz", arrays.getvalue())

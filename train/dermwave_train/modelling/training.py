@@ -1,5 +1,6 @@
 """From labelled photos to a run, with figures from photos that had no part in any choice."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from dermwave.model import Prediction
 from dermwave.model.screening import examine_frame
 from dermwave.wavelets import FilterBank
 from dermwave_train.arrays import Bools, Floats
-from dermwave_train.data import DataSet
+from dermwave_train.data import OTHER_LABELS, DataSet
 from dermwave_train.evaluation.folds import assign_folds, require_both_classes
 from dermwave_train.evaluation.verdicts import Evaluation
 from dermwave_train.execution.cache import Arrays
@@ -43,7 +44,7 @@ def train(
     require_both_classes(both.is_melanoma, both.groups)
     given = dataset
     dataset, everything, unjudged = collect_examples(runner, given, feature_set, bank, seed)
-    is_other = np.array([sample.label == "other" for sample in dataset.samples])
+    is_other = dataset.is_other
     examples, scaling = everything[~is_other], feature_set.scaling
     require_both_classes(examples.is_melanoma, examples.groups)
 
@@ -151,7 +152,7 @@ def _card(out_of_fold: Evaluation, left_out: Evaluation | None) -> dict[str, Any
         card["licence"] = "CC BY-NC 4.0: for non-commercial use only, as its training data requires."
     if left_out:
         card["figures_with_each_source_left_out"] = left_out.headline()
-    if others := out_of_fold.verdicts.get("other"):
+    if others := sum((out_of_fold.verdicts.get(label, Counter()) for label in OTHER_LABELS), Counter[str]()):
         card["other_diagnoses"] = (
             f"Never trained on. Of {others.total()} lesions that are neither melanoma nor nevus, "
             f"it calls {others['suspicious']} suspicious and {others['unusable']} unusable."
