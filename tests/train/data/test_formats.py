@@ -92,6 +92,11 @@ def test_a_bad_first_row_is_not_taken_for_a_title(isic):
 
 def test_the_archives_malignant_alone_is_no_label(isic):
     assert isic.table(f"isic_id,diagnosis_1\n{A},Malignant\n{B},Benign\n").labels() == {}
+    assert isic.labels(labels=[("Benign", "nevus")]) == {B: "nevus"}
+
+
+def test_isic_2019s_unknown_is_no_label(isic):
+    assert isic.table(f"image,MEL,NV,UNK\n{A},0,0,1\n").labels() == {}
 
 
 def test_the_archives_levels_decide_unless_a_melanoma_is_at_stake(isic):

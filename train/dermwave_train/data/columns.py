@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from dermwave.errors import DermwaveError
@@ -20,6 +21,16 @@ from dermwave_train.data.vocabulary import Diagnosis
 TICKED = frozenset({"1", "x", "y", "yes", "true"})
 UNTICKED = frozenset({"0", "n", "no", "false"})
 _MAX_TITLE_ROWS = 50
+
+
+class UnknownColumnError(DermwaveError):
+    """The user must say whether a column has a role."""
+
+    def __init__(self, table: str, header: str, role: Role) -> None:
+        super().__init__(
+            f"{table}: the column {header!r} may hold each row's {role}; "
+            f"type {option('column', role, header)}, or {option('column', 'ignore', header)}"
+        )
 
 
 class Column(NamedTuple):
@@ -171,7 +182,8 @@ class LayoutFinder:
                 above = sheet.top[first - 1] if first else Row(0, [])
                 if all(column.of(above) for column in filled) and not ISIC_ID.match(filled[0].of(row)):
                     return None  # A header that we do not know, over a column that may be anything.
-                roles: dict[Role, list[Column]] = defaultdict(list, image=filled[:1], label=filled[1:])
+                roles: dict[Role, list[Column]] = defaultdict(list)
+                roles["image"], roles["label"] = filled[:1], filled[1:]
                 return Layout(sheet, first, HEADERLESS, filled, roles, {}, {}, {})
         return None
 
@@ -183,23 +195,18 @@ class LayoutFinder:
         """A table that says something of these photos is never passed over."""
         rows = [row for row in sheet.top if sum(map(bool, row.cells)) > 1]
         # In a table of anything else, a number is a photo's name by chance.
-        takes_numbers = any(
-            usual_role(header_words(c)) in ("label", "patient") for r in rows[:1] for c in r.cells
+        takes_numbers = rows and {"label", "patient"} & {r for c in rows[0].cells for r in self._roles(c)}
+        headers_above_photos = (
+            Column(position, "", "").of(above)
+            for above, row in pairwise([Row(0, []), *rows])
+            for position, cell in enumerate(row.cells)
+            if self._is_photo(cell) and (takes_numbers or not normal(cell).isdecimal())
         )
-        for index, row in enumerate(rows):
-            for position, cell in enumerate(row.cells):
-                if self._is_photo(cell) and (takes_numbers or not normal(cell).isdecimal()):
-                    header = Column(position, "", "").of(rows[index - 1]) if index else ""
-                    if not header:
-                        raise DermwaveError(
-                            f"{sheet.name} names photos, but has no header; add one such as image,label"
-                        )
-                    if not self.glossary.roles(header) and usual_role(header_words(header)) != "close_up":
-                        raise DermwaveError(
-                            f"{sheet.name} seems to name photos in the column {header!r}; type "
-                            f"{option('column', 'image', header)}, or {option('column', 'ignore', header)}"
-                        )
-                    return
+        header = next(headers_above_photos, None)
+        if header == "":
+            raise DermwaveError(f"{sheet.name} names photos, but has no header; add one such as image,label")
+        if header and not self.glossary.roles(header) and "close_up" not in self._roles(header):
+            raise UnknownColumnError(sheet.name, header, "image")
 
 
 def _has_folders(column: Column, rows: list[Row]) -> bool:

@@ -56,8 +56,8 @@ class Labeller:
         claims = (*filter(None, written), *self._ticked(cells))
         if not (layout.levels or layout.format.name == formats.ARCHIVE):
             return claims
-        levels = (cells[layout.levels[n]] if n in layout.levels else "" for n in (1, 2, 3))
-        return archive_claims(tuple("" if is_blank(normal(text)) else text for text in levels), claims)
+        columns = map(layout.levels.get, (1, 2, 3))
+        return archive_claims([self._written(c, cells[c]) if c else None for c in columns], claims)
 
     def _written(self, column: Column, text: str) -> Claim | None:
         if not self._glossary.defines(text):
@@ -70,6 +70,9 @@ class Labeller:
         ticks = self._layout.ticks
         ticked = [column for column in ticks if normal(cells[column]) in TICKED]
         unticked = [column for column in ticks if normal(cells[column]) in UNTICKED]
+        is_neither = not ticked and {"melanoma", "nevus"} <= {ticks[column].name for column in unticked}
+        if is_neither and self._layout.format is not formats.PLAIN:
+            return  # A public set has a column for every diagnosis, so this row has none.
         for column in ticks:
             place = f"column {column.header}"
             opposite = _OPPOSITES.get(ticks[column].name)
@@ -80,5 +83,5 @@ class Labeller:
                     yield Claim(cells[column], place, Reading(None, UNKNOWN, Nature(0)))
             elif opposite and ticks[column] not in map(ticks.get, ticked):
                 yield Claim(opposite, place, Reading(DIAGNOSES[opposite]))
-        if not ticked and {"melanoma", "nevus"} <= {ticks[column].name for column in unticked}:
+        if is_neither:
             yield Claim("neither melanoma nor nevus", "the columns", Reading(DIAGNOSES["other"]))

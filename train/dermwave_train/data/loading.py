@@ -73,7 +73,7 @@ class _Merger:
         self._photos, self._lesions, self._groups = Partition(), Partition(), Partition()
         self._copies: list[_Copy] = []
         self._examine = cache(examine)
-        by_clinic = defaultdict(list)
+        by_clinic: dict[str, list[Entry]] = defaultdict(list)
         for source in sources:
             by_clinic[clinic_of(source)] += source.entries + source.bystanders
         ids = {clinic: Ids(clinic, entries) for clinic, entries in by_clinic.items()}

@@ -3,11 +3,11 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from dermwave_train.data.entries import Entry
 from dermwave_train.data.folder_names import is_collection
@@ -17,6 +17,10 @@ ISIC_ID = re.compile(r"isic_\d{7}", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.[a-z]{2,4}$")
 
 Folders: TypeAlias = tuple[str, ...]
+_Relation: TypeAlias = Literal["at", "below", "moved to", "of"]
+"""A photo lies at some folders, below them, at them but for names like "images", or in a patient's."""
+_Key: TypeAlias = tuple[_Relation, Folders, str]
+_NOBODY = ("",)
 
 
 class Photo(NamedTuple):
@@ -74,7 +78,7 @@ class PhotoIndex:
         """Sets the `files` of one table's entries."""
         place = _split("/".join((*table_folder.parts[len(self._root.parts) :], "")))[0]
         owners = {id_ for entry in entries for id_ in entry.patients}
-        search = _Search(table_folder, self._near(place), owners)
+        search = _Search(table_folder, self._near(place), owners, self._as_listed)
         matches = [search.find(entry) for entry in entries]
         # A file belongs to the row that names it best, and to no row if two folders have lost one like it.
         claimants: dict[frozenset[Path], set[tuple[tuple[Fit, bool], Folders]]] = defaultdict(set)
@@ -84,6 +88,14 @@ class PhotoIndex:
         for entry, found in zip(entries, matches, strict=True):
             if found and (found.rank == winners[found.files] or ISIC_ID.search(entry.image)):
                 entry.files = found.files
+
+    def _as_listed(self, path: Path) -> Path:
+        """The path under which we have this file, if another led to it."""
+        return self._by_real_path.get(path.resolve(), path)
+
+    @cached_property
+    def _by_real_path(self) -> dict[Path, Path]:
+        return {photo.path.resolve(): photo.path for photo in self._photos}
 
     def _near(self, place: Folders) -> list[Photo]:
         """The photos below a table's folder or, if it has none, below the nearest folder that has."""
@@ -103,10 +115,12 @@ def _sole_best(claimants: set[tuple[tuple[Fit, bool], Folders]]) -> tuple[Fit, b
 
 
 class _Search:
-    def __init__(self, folder: Path, photos: list[Photo], owners: set[str]) -> None:
-        self._folder = folder
+    def __init__(
+        self, folder: Path, photos: list[Photo], owners: set[str], as_listed: Callable[[Path], Path]
+    ) -> None:
+        self._folder, self._as_listed = folder, as_listed
         self._folders = {tail for place in {photo.folders for photo in photos} for tail in _tails(place)}
-        self._photos: dict[tuple[str, Folders, str], list[Photo]] = defaultdict(list)
+        self._photos: dict[_Key, list[Photo]] = defaultdict(list)
         owners_of = cache(lambda folders: owners.intersection(map(normal, folders)))
         for photo in photos:
             stem = _stem(photo.name)
@@ -114,7 +128,7 @@ class _Search:
             self._photos["moved to", _telling(photo.folders), stem].append(photo)
             for tail in _tails(photo.folders):
                 self._photos["below", tail, stem].append(photo)
-            for owner in owners_of(photo.folders) or ("",):
+            for owner in owners_of(photo.folders) or _NOBODY:
                 self._photos["of", (owner,), stem].append(photo)
         self._narrowed = cache(self._narrow)
 
@@ -124,7 +138,7 @@ class _Search:
         if folders and ("at", folders, stem) not in self._photos:  # It may lead out of the source.
             path = self._folder / entry.image.replace("\\", "/")
             if os.path.isfile(path):  # noqa: PTH113 - `Path.is_file` raises if a name is too long.
-                return _Match(frozenset({path}), (Fit.AS_WRITTEN, False), folders)
+                return _Match(frozenset({self._as_listed(path)}), (Fit.AS_WRITTEN, False), folders)
         for fit, how, place in self._places(entry, folders):
             if (how, place, stem) in self._photos:
                 files, is_renamed = self._narrowed((how, place, stem), name)
@@ -133,7 +147,7 @@ class _Search:
                 return _Match(files, (fit, is_renamed), folders)
         return None
 
-    def _places(self, entry: Entry, folders: Folders) -> Iterator[tuple[Fit, str, Folders]]:
+    def _places(self, entry: Entry, folders: Folders) -> Iterator[tuple[Fit, _Relation, Folders]]:
         if not folders:
             yield from ((Fit.AS_WRITTEN, "of", (patient,)) for patient in entry.patients)
         yield Fit.AS_WRITTEN, "at", folders
@@ -142,13 +156,13 @@ class _Search:
         if ISIC_ID.search(entry.image):  # It names one photo in the world.
             yield Fit.MOVED, "below", ()
         elif not folders:
-            yield Fit.DEEPER, *(("of", ("",)) if entry.patients else ("below", ()))
+            yield (Fit.DEEPER, "of", _NOBODY) if entry.patients else (Fit.DEEPER, "below", ())
         elif folders not in self._folders:  # If its folder is here, the photo is missing from it.
             yield from ((Fit.MOVED, "moved to", tail) for tail in _tails(_telling(folders)))
             if not _telling(folders):
-                yield from ((Fit.MOVED, "of", (patient,)) for patient in (*entry.patients, ""))
+                yield from ((Fit.MOVED, "of", (patient,)) for patient in entry.patients + _NOBODY)
 
-    def _narrow(self, key: tuple[str, Folders, str], name: str) -> tuple[frozenset[Path], bool]:
+    def _narrow(self, key: _Key, name: str) -> tuple[frozenset[Path], bool]:
         """Prefers the very name to one with another extension, and says if there is none."""
         photos = self._photos[key]
         exact = [photo for photo in photos if name in (photo.name, _EXTENSION.sub("", photo.name))]

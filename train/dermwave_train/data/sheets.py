@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import charset_normalizer
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from dermwave.errors import DermwaveError
 
@@ -91,7 +91,7 @@ def _workbook_sheets(path: Path, name: str) -> list[Sheet]:
             return [
                 Sheet.of(
                     f"{name}, sheet {title}" if len(titles) > 1 else name,
-                    _sheet_rows(workbook.get_sheet_by_name(title), path.suffix.lower() != ".ods"),
+                    _sheet_rows(workbook, title, tells_merged_cells=path.suffix.lower() != ".ods"),
                 )
                 for title in titles
             ]
@@ -101,14 +101,14 @@ def _workbook_sheets(path: Path, name: str) -> list[Sheet]:
         ) from error
 
 
-def _sheet_rows(sheet: CalamineSheet, tells_merged_cells: bool) -> Iterator[Row]:
+def _sheet_rows(workbook: CalamineWorkbook, title: str, tells_merged_cells: bool) -> Iterator[Row]:
+    sheet = workbook.get_sheet_by_name(title, load_merged_cells=tells_merged_cells)
     grid = sheet.to_python(skip_empty_area=False)
     # A patient's cell is often merged over the rows of their photos.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if tells_merged_cells else ():
         for cells in grid[top + 1 : bottom + 1]:
             cells[left : left + 1] = grid[top][left : left + 1]
-    for line, cells in enumerate(grid, start=1):
-        yield Row(line, [_cell_text(cell) for cell in cells])
+    return (Row(line, [_cell_text(cell) for cell in cells]) for line, cells in enumerate(grid, start=1))
 
 
 def _cell_text(cell: object) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from dermwave.errors import DermwaveError
 from dermwave.imaging.folders import files_in, is_photo
 from dermwave_train.data.class_folders import FolderTree
+from dermwave_train.data.columns import UnknownColumnError
 from dermwave_train.data.entries import Entry, join_by_lesion, join_by_photo
 from dermwave_train.data.formats import HEADERLESS, PLAIN
 from dermwave_train.data.glossary import Glossary, option
@@ -58,7 +59,8 @@ class _Reader:
     def read(self) -> Source:
         source, data = self._source, self._data
         if data.is_dir():
-            source.tables = chosen = [table for path in self._documents for table in self._read(path)]
+            chosen = [table for path in self._documents for table in self._read(path)]
+            source.tables = list(chosen)
         else:
             chosen = self._read(data)
             if source.root == data.parent and not self._places and any(t.format.photos_above for t in chosen):
@@ -76,13 +78,10 @@ class _Reader:
             self._list_class_folders()
         if not source.formats:
             raise DermwaveError(f"found no labels in {data}; {self._advice(chosen)}")
-        others = [table for table in source.tables if table not in listing]
-        for table in others:
-            if table.has("image"):
-                source.bystanders += join_by_photo(source.entries, table.entries)
-        for table in others:
-            if not table.has("image"):
-                source.bystanders += join_by_lesion(source.entries, table.entries, table in of_lesions)
+        # Photos first, as those tables may be what gives an entry its lesion.
+        for table in sorted(source.tables, key=lambda table: not table.has("image")):
+            if table not in listing:
+                self._join(table, with_labels=table in of_lesions)
         self._add_what_folders_say(listing)
         return source
 
@@ -97,7 +96,7 @@ class _Reader:
         try:
             return self._read(path)
         except DermwaveError as error:
-            if _TABLE_OF_IDS.search(path.name):
+            if isinstance(error, UnknownColumnError) or _TABLE_OF_IDS.search(path.name):
                 raise
             self._source.ignored.append(str(error))
             return []
@@ -128,6 +127,20 @@ class _Reader:
             "expected a table with columns such as `image` and `label`, or a folder that holds folders named "
             "melanoma and nevus; for other headers, type --column image=HEADER --column label=HEADER"
         )
+
+    def _join(self, table: Table, with_labels: bool) -> None:
+        """Adds what a table that lists no photos of its own says of these."""
+        source = self._source
+        if table.has("image"):
+            left_over = join_by_photo(source.entries, table.entries)
+        else:
+            left_over = join_by_lesion(source.entries, table.entries, with_labels)
+        source.bystanders += left_over
+        if len(left_over) == len(table.entries):
+            source.tables.remove(table)
+            source.ignored.append(f"{table.name}: about other photos")
+        elif table.has("label") and not with_labels:
+            table.columns["ignored"] = table.columns.pop("label") + table.columns.get("ignored", [])
 
     def _add_what_folders_say(self, listing: list[Table]) -> None:
         source, is_folder = self._source, self._data.is_dir()

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from dermwave.errors import DermwaveError
 from dermwave_train.data import headers
-from dermwave_train.data.columns import TICKED, UNTICKED, Column, Layout, LayoutFinder
+from dermwave_train.data.columns import TICKED, UNTICKED, Column, Layout, LayoutFinder, UnknownColumnError
 from dermwave_train.data.entries import Entry
 from dermwave_train.data.findings import Finding
 from dermwave_train.data.formats import HEADERLESS, Format
-from dermwave_train.data.glossary import Glossary, option
+from dermwave_train.data.glossary import Glossary
 from dermwave_train.data.labelling import Labeller
 from dermwave_train.data.sheets import SEPARATORS, Row, read_sheets
 from dermwave_train.data.text import is_blank, normal
@@ -80,7 +80,7 @@ def _refuse_unknown_patients(layout: Layout, rows: list[Row]) -> None:
         if headers.MAYBE_PATIENT.fullmatch(column.words):
             ids = [cell for row in rows if (cell := column.of(row))]
             if len(set(ids)) < len(ids):
-                raise _ask(layout, column, "patient")
+                raise UnknownColumnError(layout.sheet.name, column.header, "patient")
 
 
 def _refuse_unknown_labels(layout: Layout, rows: list[Row], glossary: Glossary) -> None:
@@ -88,14 +88,7 @@ def _refuse_unknown_labels(layout: Layout, rows: list[Row], glossary: Glossary) 
         claims = [claim for row in rows[:200] if (claim := glossary.claim(column.of(row), ""))]
         diagnoses = [c for c in claims if c.reading.diagnosis and normal(c.text) not in TICKED | UNTICKED]
         if 2 * len(diagnoses) >= len(claims) > 0:
-            raise _ask(layout, column, "label")
-
-
-def _ask(layout: Layout, column: Column, role: str) -> DermwaveError:
-    return DermwaveError(
-        f"{layout.sheet.name}: the column {column.header!r} may hold each photo's {role}; "
-        f"type {option('column', role, column.header)}, or {option('column', 'ignore', column.header)}"
-    )
+            raise UnknownColumnError(layout.sheet.name, column.header, "label")
 
 
 def _entries(layout: Layout, row: Row, labeller: Labeller) -> Iterator[Entry]:
@@ -147,8 +140,10 @@ def _is_dermoscopy(layout: Layout, row: Row) -> bool | None:
 
 
 def _headers_by_role(layout: Layout) -> dict[str, list[str]]:
-    columns = {
-        **{role: layout.roles[role] for role in headers.ROLES if role != "ignore"},
+    columns: dict[str, list[Column]] = {
+        role: layout.roles[role] for role in headers.ROLES if role != "ignore"
+    }
+    columns |= {
         "label": layout.label_columns,
         "findings": list(layout.findings.values()),
         "ignored": layout.unused,

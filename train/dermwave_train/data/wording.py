@@ -21,9 +21,9 @@ class Reading(NamedTuple):
 
 
 def _spelling(text: str) -> str:
-    """One spelling for British and American, with or without accents and apostrophes."""
+    """One spelling for British and American, with or without accents, apostrophes and dots."""
     words = unicodedata.normalize("NFD", in_words(text))
-    words = re.sub(r"[\u0300-\u036f]|['\u2019]s\b", "", words)
+    words = re.sub(r"[\u0300-\u036f]|['\u2019]s\b|(?<=\b[a-z])\.(?=[a-z]\b)|(?<=\bseb)\.", "", words)
     return re.sub("[ao]e(?=[imv])|æ", "e", words).replace("tumour", "tumor").replace("toses", "tosis")
 
 
@@ -48,7 +48,7 @@ _REMARK = re.compile(
     r"|\d+(?:[.,]\d+)? ?(?:/|per )? ?(?:[mc]m2?\b|x(?= ?\d))?"  # These "mm" are no melanoma.
 )
 _DENIAL = re.compile(
-    rf"{_TERM.pattern}\W+(?:excluded|ruled out|negative|absent|not (?:seen|identified|found|present))\b"
+    rf"{_TERM.pattern}\W+(?:excluded|ruled out|negative|absent|free|not (?:seen|identified|found|present))\b"
     r"|\b(?:no|not|non|without|negative|free of)\b(?:(?! - | but )[^;.()])*"
 )
 
