@@ -59,8 +59,9 @@ def test_a_patients_folders_are_one_patient(folder, places):
     assert folder.groups() == ["a b", "c"]
 
 
-def test_a_table_without_patients_takes_them_from_the_folders(folder):
-    folder.photos("anna/a.jpg", "anna/b.jpg", "bob/c.jpg").table("image,label\na,mel\nb,nv\nc,nv\n")
+@pytest.mark.parametrize(("one", "other"), [("anna", "bob"), ("1", "2")])
+def test_a_table_without_patients_takes_them_from_the_folders(folder, one, other):
+    folder.photos(f"{one}/a.jpg", f"{one}/b.jpg", f"{other}/c.jpg").table("image,label\na,mel\nb,nv\nc,nv\n")
     assert folder.groups() == ["a b", "c"]
 
 

@@ -62,6 +62,7 @@ SAVED_AS = {
     "semicolons and decimal commas": lambda text: text.replace(",", ";").replace(".0", ",0"),
     "tabs": lambda text: text.replace(",", "\t"),
     "byte-order mark and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "exponents": lambda text: text.replace(".0", "e0"),
     "upper case": str.upper,
     "empty rows": lambda text: "\n" + text.replace("\n", "\n,,\n\n"),
     "title": lambda text: "Photos of the clinic, spring,,\n\n" + text,

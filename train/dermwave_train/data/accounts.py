@@ -8,18 +8,14 @@ from dermwave_train.data.claims import CONFLICT, settle
 from dermwave_train.data.glossary import option
 from dermwave_train.data.identity import PUBLIC_ID, clinic_of
 from dermwave_train.data.sources import Source
+from dermwave_train.data.vocabulary import Diagnosis
 
 _WORDS_SHOWN = 5
 
 
 def account_of(source: Source) -> dict[str, Any]:
-    claims = Counter(claim for entry in source.entries for claim in entry.claims)
-    words: Counter[str] = Counter()
-    for (text, _, reading), count in claims.items():
-        known = reading.diagnosis
-        words[f"{text!r} is {f'{known.name} ({known.label})' if known and known.label else 'no label'}"] += (
-            count
-        )
+    rulings = (settle(entry.claims) for entry in source.entries)
+    words = Counter(f"{r.claim.text!r} is {_meaning(r.diagnosis)}" for r in rulings if r.claim)
     tables = [
         f"{table.name}: " + "; ".join(f"{role}: {', '.join(found)}" for role, found in table.columns.items())
         for table in source.tables
@@ -32,6 +28,12 @@ def account_of(source: Source) -> dict[str, Any]:
         "patients_from": _patients_from(source),
     }
     return {key: value for key, value in account.items() if value}
+
+
+def _meaning(diagnosis: Diagnosis | None) -> str:
+    if diagnosis is None:
+        return "no label"
+    return diagnosis.name if diagnosis.name == diagnosis.label else f"{diagnosis.name} ({diagnosis.label})"
 
 
 def _patients_from(source: Source) -> str:

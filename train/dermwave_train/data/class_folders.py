@@ -58,15 +58,14 @@ class FolderTree:
         )
 
     def refuse_other_codes(self, source: str) -> None:
-        used = {
-            place[:depth]
-            for place in self._places
-            for depth in self._classes(place)
-            if place[depth].isdecimal()
-        }
-        for parent in used:
-            if message := unexplained_code(list(self._children[parent]), self._glossary):
+        for folder in {place[: depth + 1] for place in self._places for depth in self._classes(place)}:
+            if message := self._other_codes_beside(folder):
                 raise DermwaveError(f"{source} {message}")
+
+    def _other_codes_beside(self, folder: Folders) -> str | None:
+        """Beside a folder 2, the folder 1 is more likely a patient than a class."""
+        siblings = self._children[folder[:-1]]
+        return unexplained_code(siblings, self._glossary) if folder[-1].isdecimal() else None
 
     def _claim(self, name: str) -> Claim | None:
         return self._glossary.claim(name, "a folder's name")
@@ -140,7 +139,9 @@ class FolderTree:
 
     def _find_patient(self, place: Folders) -> str | None:
         """The name of the folder that is taken for one patient's, under whichever class it lies."""
-        classes = self._classes(place)
+        classes = {
+            depth for depth in self._classes(place) if not self._other_codes_beside(place[: depth + 1])
+        }
         below = [
             name
             for depth, name in enumerate(place)

@@ -84,7 +84,7 @@ class LayoutFinder:
         layout = None
         if best and self._likeness_to_header(best[0].top[best[1]]):
             layout = self._below_header(*best)
-            if any(self._is_photo(c.of(row)) for c in layout.roles["image"] for row in layout.sheet.top):
+            if any(self._has_photos(column, layout.sheet.top) for column in layout.roles["image"]):
                 return layout
         elif headerless := next(filter(None, map(self._headerless, splits)), None):
             return headerless
@@ -100,7 +100,10 @@ class LayoutFinder:
 
     def _likeness_to_header(self, row: Row) -> int:
         cells = [cell for cell in row.cells if cell]
-        roles = {role for cell in cells for role in self._roles(cell)} - {None}
+        # "Mole" is more often a row's label than the header of a lesion's id.
+        roles = {role for cell in cells if not self.glossary.term(cell) for role in self._roles(cell)} - {
+            None
+        }
         if len(cells) < 2 or not roles & {"image", "lesion"}:
             return 0
         return len(roles) + ("label" in roles or any(map(self.glossary.term, cells)))
@@ -109,29 +112,13 @@ class LayoutFinder:
         columns = [Column(n, cell, header_words(cell)) for n, cell in enumerate(sheet.top[index].cells)]
         rows = sheet.top[index + 1 :]
         known = find_format((c.words for c in columns), [cell for row in rows[:5] for cell in row.cells])
-        roles: dict[Role, list[Column]] = defaultdict(list)
-        for column in columns:
-            for role in self.glossary.roles(column.header):
-                roles[role].append(column)
-        chosen = set(roles) - {"ignore"}
-        free = [column for column in columns if not self.glossary.roles(column.header)]
-        if "image" not in chosen:
-            roles["image"] = self._image_column(sheet.name, free, rows)
-        free = [column for column in free if column not in roles["image"]]
-        ticks = {} if "label" in chosen else self._ticks(free, rows)
-        ticks |= self._ticks(roles["label"], rows)
+        roles = self._assign_roles(sheet.name, columns, rows, known)
+        free = [c for c in columns if not self.glossary.roles(c.header) and c not in roles["image"]]
+        # The user's choice of a label column shuts out all others.
+        may_label = [] if any(self.glossary.roles(c.header) for c in roles["label"]) else free
+        ticks = self._ticks([*roles["label"], *may_label], rows)
         roles["label"] = [column for column in roles["label"] if column not in ticks]
-        for column in free:
-            usual = known.roles.get(column.words) or usual_role(column.words)
-            if column.words == "melanoma":  # If it holds words, and not ticks.
-                usual = "label"
-            elif column.words == "name" and any(self.names_a_photo(column.of(row)) for row in rows):
-                usual = None
-            if usual and usual not in {*chosen, "image"} and column not in ticks:
-                roles[usual].append(column)
-        levels = {
-            int(m[1]): c for c in free if "label" not in chosen and (m := archive.LEVEL.fullmatch(c.words))
-        }
+        levels = {int(level[1]): c for c in may_label if (level := archive.LEVEL.fullmatch(c.words))}
         if not any(column.words == "isic id" for column in columns):
             roles["label"] += levels.values()  # Somebody's first and second opinion.
             levels = {}
@@ -139,22 +126,42 @@ class LayoutFinder:
         findings = {name: column for column in free if (name := finding_name(column.words))}
         return Layout(sheet, index + 1, known, columns, roles, ticks, levels, findings)
 
-    def _image_column(self, table: str, columns: list[Column], rows: list[Row]) -> list[Column]:
-        """Of those whose header fits, the one that names most photos."""
+    def _assign_roles(
+        self, table: str, columns: list[Column], rows: list[Row], known: Format
+    ) -> dict[Role, list[Column]]:
+        """The user's roles first. Those that they leave open go by the headers."""
+        roles: dict[Role, list[Column]] = defaultdict(list)
+        for column in columns:
+            for role in self.glossary.roles(column.header):
+                roles[role].append(column)
+        free = [column for column in columns if not self.glossary.roles(column.header)]
+        roles["image"] = roles["image"] or self._image_column(table, free, rows)
+        taken = set(roles)
+        for column in free:
+            usual = known.roles.get(column.words) or usual_role(column.words)
+            is_photos_name = column.words == "name" and self._has_photos(column, rows)
+            if usual and usual not in taken and column not in roles["image"] and not is_photos_name:
+                roles[usual].append(column)
+        return roles
 
-        def merit(column: Column) -> tuple[int, bool]:
-            found = sum(self.names_a_photo(column.of(row)) for row in rows)
-            # A row's number can be a photo's name by chance, so a proper header goes first.
+    def _image_column(self, table: str, columns: list[Column], rows: list[Row]) -> list[Column]:
+        """The best of those whose header fits, if any."""
+
+        def merit(column: Column) -> tuple[bool, bool, bool]:
+            # An "id" can be a photo's name by chance, so a proper header goes before it.
             is_proper = usual_role(column.words) == "image"
-            return (found > 0) + (found > 0 and is_proper), is_proper
+            return self._has_photos(column, rows), is_proper, _has_folders(column, rows)
 
         fitting = [column for column in columns if "image" in self._roles(column.header)]
         if not fitting:
             return []
-        best = max(fitting, key=lambda column: (merit(column), _has_folders(column, rows)))
+        best = max(fitting, key=merit)
         _refuse_namesakes(table, [column for column in fitting if column.words == best.words])
         is_about_lesions = any(usual_role(column.words) == "lesion" for column in columns)
         return [] if is_about_lesions and not any(merit(best)) else [best]
+
+    def _has_photos(self, column: Column, rows: list[Row]) -> bool:
+        return any(self._is_photo(column.of(row)) for row in rows)
 
     def _ticks(self, columns: list[Column], rows: list[Row]) -> dict[Column, Diagnosis]:
         ticks = {}
@@ -178,14 +185,21 @@ class LayoutFinder:
                 and self._is_photo(filled[0].of(row))
                 and self.glossary.term(filled[1].of(row))
             ):
-                first = next(n for n, row in enumerate(sheet.top) if self._is_photo(filled[0].of(row)))
-                above = sheet.top[first - 1] if first else Row(0, [])
-                if all(column.of(above) for column in filled) and not ISIC_ID.match(filled[0].of(row)):
-                    return None  # A header that we do not know, over a column that may be anything.
-                roles: dict[Role, list[Column]] = defaultdict(list)
-                roles["image"], roles["label"] = filled[:1], filled[1:]
-                return Layout(sheet, first, HEADERLESS, filled, roles, {}, {}, {})
+                return self._without_header(sheet, *filled)
         return None
+
+    def _without_header(self, sheet: Sheet, image: Column, label: Column) -> Layout | None:
+        first = next(
+            index
+            for index, row in enumerate(sheet.top)
+            if self._is_photo(image.of(row)) or self.glossary.term(label.of(row))
+        )
+        has_isic_ids = any(ISIC_ID.match(image.of(row)) for row in sheet.top)
+        if any(image.of(row) and label.of(row) for row in sheet.top[:first][-1:]) and not has_isic_ids:
+            return None  # A header that we do not know, over a column that may be anything.
+        roles: dict[Role, list[Column]] = defaultdict(list)
+        roles["image"], roles["label"] = [image], [label]
+        return Layout(sheet, first, HEADERLESS, [image, label], roles, {}, {}, {})
 
     def _is_photo(self, cell: str) -> bool:
         is_one_cell = not re.search(r"[,;\t|]", cell)

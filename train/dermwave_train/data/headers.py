@@ -25,7 +25,7 @@ _HEADERS: dict[Role, str] = {
     "image": rf"(?:(?:derm\w*|lesion|bcn) )?{_FILE}|isic ?id|derm|path|md5hash|ddi file",
     "label": r"(?:(?:final|true|lesion|skin|clinical|histo\w*|path\w*|biopsy) )?"
     r"(?:label|class|diagnos[ie]s|dx)(?: name)?|diagnostic|disease|target|ground ?truth|benign malignant"
-    rf"|cell type|{PATHOLOGY.pattern}",
+    rf"|melanoma|cell type|{PATHOLOGY.pattern}",
     "patient": rf"(?:anon\w* )?{_PERSON} ?{_ID}?|{_ID} (?:of )?{_PERSON}|pid|(?:patient )?mrn(?: {_ID})?"
     rf"|(?:nhs|chi|hospital|chart|(?:medical )?record) (?:no|nr|num|number)|{PERSONS_NAME.pattern}",
     "lesion": rf"(?:lesion|mole|case) ?{_ID}?|{_ID} (?:of )?lesion|lesion name",

@@ -1,6 +1,6 @@
 """What the label columns of a table say of each row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from dermwave.errors import DermwaveError
@@ -17,7 +17,7 @@ from dermwave_train.data.wording import UNKNOWN, Reading
 _OPPOSITES = {"melanoma": "not melanoma", "malignant": "benign"}
 
 
-def unexplained_code(texts: Sequence[str], glossary: Glossary) -> str | None:
+def unexplained_code(texts: Iterable[str], glossary: Glossary) -> str | None:
     """Beside a 2, a 1 need not mean melanoma, nor a 0 nevus. Returns the message that says so."""
     codes = sorted({code for code in map(normal, texts) if code.isdecimal()})
     unexplained = [code for code in codes if not glossary.defines(code)]

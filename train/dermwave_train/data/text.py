@@ -5,7 +5,7 @@ import unicodedata
 
 _BLANKS = frozenset({"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"})
 _JOINERS = re.compile(r"(?<=\w)-(?=\w)|[\s_]+")
-_WHOLE_NUMBER = re.compile(r"(\d+)(?:[.,]0+)?(?:e\+00)?")
+_WHOLE_NUMBER = re.compile(r"(\d+)(?:[.,]0+)?(?:e\+?0+)?")
 _CAPITAL_IN_A_WORD = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-zA-Z])")
 
 
