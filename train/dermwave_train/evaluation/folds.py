@@ -20,20 +20,22 @@ def require_both_classes(
 
 
 def assign_folds(
-    is_melanoma: NDArray[np.bool_], groups: NDArray[np.int64], count: int, seed: int
+    classes: NDArray[np.bool_] | NDArray[np.int64], groups: NDArray[np.int64], count: int, seed: int
 ) -> NDArray[np.int64]:
-    """A fold for each photo, with both classes in every fold and about equally shared.
+    """A fold for each photo, with each class about equally shared. The highest class is shared first.
 
     scikit-learn's StratifiedGroupKFold may leave a small class out of a fold, and takes seconds.
     """
-    require_both_classes(is_melanoma, groups, count)
-    member_of, sizes = _group_sizes(is_melanoma, groups)
+    require_both_classes(classes == max(classes.max(initial=0), 1), groups, count)
+    names, member_of = np.unique(groups, return_inverse=True)
+    sizes = np.zeros((len(names), int(classes.max()) + 1))
+    np.add.at(sizes, (member_of, classes.astype(int)), 1)
     order = np.random.default_rng(seed).permutation(len(sizes))
-    # Groups with both classes go first, so that each fold can still be given the class that it lacks.
-    order = order[np.argsort(~sizes[order].all(axis=1), kind="stable")]
-    filled, fold_of = np.zeros((count, 2)), np.empty(len(sizes), np.int64)
+    # Groups with several classes go first, so that each fold can still be given the class that it lacks.
+    order = order[np.argsort((sizes[order] > 0).sum(axis=1) < 2, kind="stable")]
+    filled, fold_of = np.zeros((count, sizes.shape[1])), np.empty(len(sizes), np.int64)
     for group in order:
-        fold_of[group] = filled[:, int(sizes[group, 1] > 0)].argmin()
+        fold_of[group] = filled[:, np.flatnonzero(sizes[group])[-1]].argmin()
         filled[fold_of[group]] += sizes[group]
     return fold_of[member_of]
 
@@ -57,11 +59,3 @@ def subsample(
         turn[by_group] = np.arange(len(members)) - np.searchsorted(in_order, in_order)
         chosen[members[np.argsort(turn, kind="stable")[:quota]]] = True
     return chosen
-
-
-def _group_sizes(
-    is_melanoma: NDArray[np.bool_], groups: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Each photo's group as an index, and each group's number of nevi and melanomas."""
-    names, member_of = np.unique(groups, return_inverse=True)
-    return member_of, np.bincount(2 * member_of + is_melanoma, minlength=2 * len(names)).reshape(-1, 2)

@@ -35,7 +35,7 @@ class Cache:
                 "CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, arrays BLOB)"
             )
 
-    def key(self, function: Callable[..., Arrays], inputs: object) -> str:
+    def key(self, function: Callable[..., object], inputs: object) -> str:
         """Covers the function, its inputs, our code and the libraries' versions."""
         return str(joblib.hash((self._software, function.__module__, function.__qualname__, inputs)))
 

@@ -4,7 +4,7 @@ import contextlib
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import joblib
 from threadpoolctl import threadpool_limits
@@ -15,10 +15,11 @@ from dermwave.errors import DermwaveError
 from dermwave_train.execution.cache import Arrays, Cache
 
 Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 
 class TaskRunner:
-    """Use it in a `with` block. Results are kept in `cache`, as plain arrays, as soon as they arrive."""
+    """Use it in a `with` block. With a `cache`, results must be Arrays, and are kept as they arrive."""
 
     def __init__(
         self, cache: Path | None = None, jobs: int | None = None, scheduler: str | None = None
@@ -40,12 +41,12 @@ class TaskRunner:
     def map(
         self,
         title: str,
-        function: Callable[..., Arrays],
+        function: Callable[..., Result],
         tasks: Sequence[Task],
         arguments: Callable[[Task], tuple[Any, ...]],
         identity: Callable[[Task], object] | None = None,
         reads_photos: bool = False,
-    ) -> Iterator[tuple[int, Arrays]]:
+    ) -> Iterator[tuple[int, Result]]:
         """Yields `function(*arguments(task))` with the task's index, in any order.
 
         Arguments are made only as they are needed. A result is known by the content of
@@ -56,7 +57,7 @@ class TaskRunner:
             if self._cache:
                 keys[index] = self._cache.key(function, (identity or arguments)(task))
             if self._cache and (stored := self._cache.get(keys[index])):
-                yield index, stored
+                yield index, cast(Result, stored)
             else:
                 missing.append(index)
 
@@ -86,7 +87,7 @@ def progress(title: str, total: int, done: int = 0) -> "tqdm[Any]":
     )
 
 
-def _numbered(index: int, function: Callable[..., Arrays], arguments: tuple[Any, ...]) -> tuple[int, Arrays]:
+def _numbered(index: int, function: Callable[..., Result], arguments: tuple[Any, ...]) -> tuple[int, Result]:
     return index, function(*arguments)
 
 

@@ -20,7 +20,7 @@ class Sigmoid(NamedTuple):
         return np.asarray(expit(self.slope * decisions + self.offset), np.float64)
 
     @classmethod
-    def fit(cls, decisions: Floats, is_melanoma: Bools) -> "Sigmoid":
+    def fit(cls, decisions: Floats, is_cancer: Bools, weights: Floats | None = None) -> "Sigmoid":
         """`decisions` must come from an SVM that has not seen these photos."""
-        line = LogisticRegression().fit(decisions[:, None], is_melanoma)
+        line = LogisticRegression().fit(decisions[:, None], is_cancer, weights)
         return cls(max(float(line.coef_[0, 0]), _LEAST_SLOPE), float(line.intercept_[0]))

@@ -60,3 +60,8 @@ def whitened_pca(
     discriminants, _ = np.linalg.qr(minor.T @ (weighted @ targets) / ridged)
     kept = np.hstack([major, minor @ discriminants])
     return scaler._replace(projection=whitening @ kept / np.sqrt(max((whitened @ kept).var(axis=0).mean(), 1e-12)))
+
+
+def centred_targets(targets: Floats, weights: Floats) -> Floats:
+    """Or the commoner class's mean would pass for a difference. A target of 0 stays 0."""
+    return np.asarray(targets - np.abs(targets) * (weights @ targets) / (weights @ np.abs(targets)))
