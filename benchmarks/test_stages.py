@@ -26,6 +26,7 @@ STAGES = [
     "outline, colours and checks",
     "outline, checks and features",
     "transform",
+    "gate",
     "SVM",
 ]
 
@@ -56,7 +57,7 @@ def test_predict(benchmark, jpegs, size):
     assert benchmark(MODEL.predict, jpegs[size]).score is not None
 
 
-@pytest.mark.parametrize(("name", "count"), [("paper", 252), ("lesion", 543)])
+@pytest.mark.parametrize(("name", "count"), [("paper", 252), ("lesion", 389)])
 def test_extract_features(benchmark, jpegs, name, count):
     assert len(benchmark(extract_features, jpegs["600x450"], name, filter_bank("haar"))) == count
 

@@ -7,6 +7,7 @@ from typing import Any
 from dermwave.cli import positive_int, tell
 from dermwave.errors import DermwaveError
 from dermwave.model import BUILT_IN_MODEL, Model
+from dermwave.model.screening import model_path
 from dermwave.services.files import write_atomically
 from dermwave_bench.emulation import guest
 from dermwave_bench.emulation.machines import Machine
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--cpu", choices=[*guest.CPUS, "native"], default="cortex-a72", help="default: cortex-a72, a Pi 4's"
     )
     parser.add_argument(
-        "--model", metavar="FILE", type=Path, default=BUILT_IN_MODEL, help="default: the built-in model"
+        "--model", metavar="FILE", type=model_path, default=BUILT_IN_MODEL, help="default: the built-in model"
     )
     parser.add_argument(
         "--data", metavar="DATA", type=Path, nargs="+", help="also compute AUC on these photos"

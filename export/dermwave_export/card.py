@@ -1,12 +1,28 @@
 """What every model card says. Training adds its data and figures."""
 
-BASIC_CARD = {
-    "use": "Screening for melanoma among moles in dermoscopy photos. A research aid, not a medical device.",
-    "score": "From 0 to 1, higher for melanoma. Not a patient's risk; no verdict rules out melanoma.",
-    "licence": "That of its training data.",
+from collections.abc import Mapping
+from typing import Any
+
+from dermwave.model.gate import Gate
+from dermwave_train.modelling.card import UNSTATED
+
+_BASIC_CARD = {
+    "use": "Screening for skin cancer in dermoscopy photos. A research aid, not a medical device.",
+    "score": "From 0 to 1, higher for the cancers it knows. Not a risk; no verdict rules out melanoma.",
+    "licence": UNSTATED,
     "holds": (
         "Feature rows of training photos (the support vectors), and hashes of their content and public "
         "ISIC ids. It holds no photo, file name or patient id."
     ),
-    "never_tested": ["dark skin", "photos without a dermatoscope", "real Raspberry Pi cameras"],
+    "never_tested": [
+        "real Raspberry Pi cameras",
+        "the darkest skin, which is all but absent from public dermoscopy",
+    ],
 }
+
+
+def full_card(facts: Mapping[str, Any], gate: Gate | None) -> dict[str, Any]:
+    card = {**_BASIC_CARD, **facts}
+    if gate and gate.licence != card["licence"]:
+        card["licence"] = f"{card['licence']} The gate in it is under {gate.licence}"
+    return card

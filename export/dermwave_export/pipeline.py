@@ -11,24 +11,22 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from dermwave.errors import DermwaveError, ModelError
-from dermwave.features import FeatureSet, find_feature_set
-from dermwave.imaging.frame import read_frame
-from dermwave.model import Model
+from dermwave.errors import DermwaveError
+from dermwave.features import FEATURE_SETS, FeatureSet, find_feature_set
 from dermwave.model.metadata import Metadata
 from dermwave.model.novelty import NoveltyDetector
 from dermwave.model.percentiles import percentiles_of
-from dermwave.services.files import write_atomically
 from dermwave.synthetic import draw_lesion
 from dermwave.wavelets import FilterBank
-from dermwave_export import graph
-from dermwave_export.card import BASIC_CARD
+from dermwave_export.card import full_card
+from dermwave_export.pipeline_graph import convert
+from dermwave_export.writing import write_if_faithful
 from dermwave_train.arrays import Bools, Floats
 from dermwave_train.data.wording import label_of
 from dermwave_train.modelling.calibration import Sigmoid
+from dermwave_train.modelling.training import built_in_gate
 
-TOLERANCE = 1e-4
-_ROWS_AT_ONCE = 1024
+_ADVICE = ". Put the scaler first, as in Pipeline(scaler, CalibratedClassifierCV(SVC, ensemble=False))"
 
 
 def export(
@@ -44,6 +42,7 @@ def export(
     sigmoid: Sigmoid = Sigmoid(),  # noqa: B008 (immutable)
     card: Mapping[str, Any] | None = None,
     training_hashes: Iterable[str] = (),
+    gate: bool = True,
 ) -> float:
     """Writes a model file, and returns the largest difference between its scores and the pipeline's.
 
@@ -53,17 +52,21 @@ def export(
     Without them, they are compared on the support vectors and on rows like the training rows.
     With `rows` the model also refuses photos far from all of them, and with their `labels` its
     explanations compare a lesion with the nevi.
+    The file holds the built-in model's gate, which is for non-commercial use, unless `gate` is False.
     Raises DermwaveError, and writes nothing, if they differ by more than 1e-4.
 
     >>> export(my_pipeline.fit(rows, labels), "mine.onnx", feature_set="lesion", bank=bank, threshold=0.2)
     """
-    features = find_feature_set(feature_set, version) if isinstance(feature_set, str) else feature_set
-    metadata = Metadata(
-        features, bank, threshold, {**BASIC_CARD, **(card or {})}, " ".join(sorted(training_hashes))
-    )
     pipeline = getattr(pipeline, "best_estimator_", pipeline)
     if not isinstance(pipeline, Pipeline):
         pipeline = make_pipeline(pipeline)
+    if not hasattr(pipeline, "classes_"):
+        raise DermwaveError("the pipeline must be fitted, and end in a classifier")
+    features = (
+        _feature_set_of(pipeline, feature_set, version) if isinstance(feature_set, str) else feature_set
+    )
+    held_gate, hashes = built_in_gate() if gate else None, " ".join(sorted(training_hashes))
+    metadata = Metadata(features, bank, threshold, full_card(card or {}, held_gate), hashes, gate=held_gate)
     melanoma_column = _melanoma_column(pipeline, features)
     if rows is None:
         rows = np.vstack(list(_likely_rows(pipeline, metadata)))
@@ -75,43 +78,29 @@ def export(
             novelty=NoveltyDetector.fit(features, rows),
             nevus_percentiles=percentiles_of(features, rows[is_nevus]),
         )
-    file = graph.to_file(graph.convert(pipeline, len(features.names), melanoma_column, sigmoid), metadata)
+    graph = convert(pipeline, len(features.names), melanoma_column, sigmoid)
 
     if hasattr(pipeline, "predict_proba"):
         expected = pipeline.predict_proba(rows)[:, melanoma_column]
     else:
         expected = sigmoid(pipeline.decision_function(rows) * (1 if melanoma_column else -1))
-    try:
-        model = Model(file)
-    except ModelError as error:
-        raise DermwaveError(f"onnxruntime cannot run the converted pipeline: {error.__cause__}") from error
-    scores = np.concatenate(
-        [model.score(rows[i : i + _ROWS_AT_ONCE]) for i in range(0, len(rows), _ROWS_AT_ONCE)]
+    return write_if_faithful(Path(path), graph, metadata, rows, expected, _ADVICE)
+
+
+def _feature_set_of(pipeline: Pipeline, name: str, version: int | None) -> FeatureSet:
+    """With no version given, rows stored from an earlier one are known by their length."""
+    newest = find_feature_set(name, version)
+    same_length = (
+        f for f in FEATURE_SETS[::-1] if f.name == name and len(f.names) == pipeline.n_features_in_
     )
-    return write_if_faithful(Path(path), file, scores, expected)
-
-
-def write_if_faithful(path: Path, file: bytes, scores: Floats, expected: Floats) -> float:
-    if path.exists() and path.suffix.lower() != ".onnx":
-        raise DermwaveError(f"{path} exists and is not a model file; name an .onnx file")
-    difference = float(np.abs(scores - expected).max())
-    if not difference <= TOLERANCE:
-        raise DermwaveError(
-            f"nothing written: onnxruntime's scores differ from scikit-learn's by {difference:.2g}, "
-            f"more than {TOLERANCE}. Put the scaler first, as in "
-            "Pipeline(scaler, CalibratedClassifierCV(SVC, ensemble=False))"
-        )
-    write_atomically(path, file)
-    return difference
+    return next(same_length, newest) if version is None else newest
 
 
 def _melanoma_column(pipeline: Pipeline, features: FeatureSet) -> int:
-    if not hasattr(pipeline, "classes_"):
-        raise DermwaveError("the pipeline must be fitted, and end in a classifier")
     if pipeline.n_features_in_ != len(features.names):
         raise DermwaveError(
             f"the pipeline takes {pipeline.n_features_in_} features, "
-            f"but {features.name!r} has {len(features.names)}"
+            f"but version {features.version} of {features.name!r} has {len(features.names)}"
         )
     classes = [str(label) for label in pipeline.classes_]
     is_melanoma = [label_of(name) == "melanoma" for name in classes]
@@ -138,7 +127,7 @@ def _nevi(pipeline: Pipeline, rows: Floats, labels: NDArray[Any]) -> Bools:
 
 def _likely_rows(pipeline: Pipeline, metadata: Metadata) -> Iterator[Floats]:
     """Far from its training rows an SVM is constant, and any export would seem right."""
-    frames = (read_frame(draw_lesion(seed, irregularity=seed / 8)) for seed in range(8))
+    frames = (metadata.feature_set.read(draw_lesion(seed, irregularity=seed / 8)) for seed in range(8))
     yield np.array([metadata.feature_set.extract(frame, metadata.bank) for frame in frames])
     scaling = pipeline[:-1]
     for part in _parts(pipeline):

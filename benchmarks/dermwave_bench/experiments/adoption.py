@@ -25,7 +25,7 @@ from dermwave_train.compare.features.geometry import geometry_and_colour
 from dermwave_train.compare.features.packets import db3_features
 from dermwave_train.compare.features.region import region_features
 from dermwave_train.compare.images import Features, Mask, Preparation, Rgb
-from dermwave_train.compare.learners.machines import ScreeningSvm, views_of
+from dermwave_train.compare.learners.machines import ScreeningSvm, examples_of
 from dermwave_train.compare.methods import METHODS, REFERENCE, Method
 from dermwave_train.compare.preparation import equalise, median_filter, stretch_contrast
 from dermwave_train.compare.results import Results
@@ -34,7 +34,7 @@ from dermwave_train.compare.selection.ridge import RidgeSelection
 from dermwave_train.data import load_dataset
 from dermwave_train.execution.runner import TaskRunner
 from dermwave_train.execution.storage import claim_folder, publishing
-from dermwave_train.modelling import fitting
+from dermwave_train.modelling.classifier import fit_scaler, targets_of
 from dermwave_train.reports import comparison as report
 
 LESION = METHODS[REFERENCE]
@@ -67,12 +67,12 @@ class OurAxes(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """The built-in model's scaler, as a step that any learner can follow."""
 
     def fit(self, rows: Floats, is_melanoma: Bools, groups: Ints, sources: NDArray[np.str_]) -> Self:
-        examples = fitting.Examples(views_of(rows, SCALING), is_melanoma, groups, sources)
-        self.scaler_ = fitting.fit_scaler(SCALING, examples)
+        examples = examples_of(rows, SCALING, is_melanoma, groups, sources)
+        self.scaler_ = fit_scaler(SCALING, examples, targets_of(("melanoma",), examples), examples.weights)
         return self
 
     def transform(self, rows: Floats) -> Any:
-        return self.scaler_.transform(rows[:, : self.scaler_.n_features_in_])
+        return self.scaler_(rows[:, : len(self.scaler_.mean)])
 
     def get_feature_names_out(self, _: object) -> list[str]:
         return [f"axis_{i}" for i in range(SCALING.axes)]

@@ -37,7 +37,7 @@ def _captioned(photo: Image.Image, paper: str, ink: str) -> Image.Image:
     return page
 
 
-def _jpeg(page: Image.Image, quality: int) -> Image.Image:
+def _jpeg(page: Image.Image, quality: int) -> bytes:
     return as_jpeg(np.asarray(page), quality)
 
 

@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from dermwave.features import FeatureSet
-from dermwave.imaging.frame import Photo, read_frame
+from dermwave.imaging.frame import Photo
 from dermwave.wavelets import FilterBank
 from dermwave_train.data import load_dataset
-from dermwave_train.evaluation.folds import assign_folds
 from dermwave_train.execution.cache import Arrays
 from dermwave_train.execution.runner import TaskRunner
-from dermwave_train.modelling import fitting
 from dermwave_train.modelling.augmentation import as_jpeg, with_gain, with_noise
+from dermwave_train.modelling.classifier import Design, classes_of, fit_classifier
+from dermwave_train.modelling.measuring import measure_all
 from dermwave_train.modelling.run import Run
-from dermwave_train.modelling.training import FOLDS, collect_examples
+from dermwave_train.modelling.training import FOLDS
 
 PHOTOS = 2000
 
@@ -51,33 +51,32 @@ def _changed_rows(path: Path, feature_set: FeatureSet, bank: FilterBank) -> Arra
     with Image.open(path) as image:
         rgb = np.asarray(image.convert("RGB"))
     photos = [path, *(change(rgb) for change in CHANGES.values())]
-    return {"rows": np.array([feature_set.extract(read_frame(photo), bank) for photo in photos])}
+    return {"rows": np.array([feature_set.extract(feature_set.read(photo), bank) for photo in photos])}
 
 
 def main(run_folder: Path, *data: Path) -> None:
     run, dataset = Run.load(run_folder), load_dataset(data)
+    design = Design(run.feature_set.scaling, run.classifier.logits.setting.kernel)
     with TaskRunner() as runner:
-        dataset, examples, _ = collect_examples(
-            runner, dataset.melanomas_and_nevi(), run.feature_set, run.bank, seed=0
+        dataset, examples, _, _ = measure_all(runner, dataset, run.feature_set, run.bank, None, seed=0)
+        candidates = np.flatnonzero(~dataset.is_other)
+        chosen = np.sort(np.random.default_rng(0).permutation(candidates)[:PHOTOS])
+        tasks = [(dataset.samples[index].path, run.feature_set, run.bank) for index in chosen]
+        changed = dict(runner.map("changes", _changed_rows, tasks, tuple))
+        folds = examples.folds(FOLDS, seed=0)
+        is_known = np.isin(examples.labels, classes_of(run.classifier.contrasts))
+        fits = [
+            (design, run.classifier.contrasts, examples[is_known & (folds != fold)]) for fold in range(FOLDS)
+        ]
+        classifiers = dict(runner.map("fitting", fit_classifier, fits, tuple))
+    rows = np.array([changed[index]["rows"] for index in range(len(chosen))])
+    scores = np.empty(rows.shape[:2])
+    for fold, classifier in classifiers.items():
+        held_out = folds[chosen] == fold
+        scores[held_out] = classifier.score_with_heads(np.vstack(rows[held_out]))[0].reshape(
+            -1, rows.shape[1]
         )
-        chosen = np.sort(np.random.default_rng(0).permutation(len(dataset))[:PHOTOS])
-        paths = [dataset.samples[index].path for index in chosen]
-        changed = dict(
-            runner.map("changes", _changed_rows, paths, lambda path: (path, run.feature_set, run.bank))
-        )
-    rows = np.array([changed[index]["rows"] for index in range(len(paths))])
-    folds, scores = (
-        assign_folds(examples.is_melanoma, examples.groups, FOLDS, seed=0),
-        np.empty(rows.shape[:2]),
-    )
-    for fold in range(FOLDS):
-        pipeline, held_out = (
-            fitting.fit(run.scaling, examples[folds != fold], run.choice.setting),
-            folds[chosen] == fold,
-        )
-        decisions = pipeline.decision_function(rows[held_out].reshape(-1, rows.shape[2]))
-        scores[held_out] = run.choice.sigmoid(decisions).reshape(-1, rows.shape[1])
-    flagged = scores >= run.choice.threshold
+    flagged = scores >= run.classifier.threshold
     for column, name in enumerate(CHANGES, start=1):
         moved, flips = np.abs(scores[:, column] - scores[:, 0]), flagged[:, column] != flagged[:, 0]
         print(

@@ -39,7 +39,7 @@ def ours(dataset: DataSet, folds: Ints) -> list[float]:
         _, features = extract_grid(
             runner, dataset, find_feature_set("paper"), list(map(filter_bank, SLICE)), [FRAME_SIZE]
         )
-    shared = (list(svm.splits(rows[0], folds)) for rows in features)
+    shared = (list(svm.splits(rows[0, 0], folds)) for rows in features)
     return [
         svm.best(svm.tune(splits, dataset.is_melanoma, kernel, DEFAULT_TRIALS, 0)).auc
         for splits in shared

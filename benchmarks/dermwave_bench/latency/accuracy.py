@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from dermwave.errors import DermwaveError
-from dermwave.imaging.frame import read_frame
 from dermwave.model import Model
 from dermwave_bench.emulation.machines import Machine
 from dermwave_bench.rivals.floating_point import FLOATING_POINT
@@ -25,7 +24,11 @@ def accuracy(machine: Machine, model_file: str, dataset: DataSet, limit: int) ->
     judged = ~np.isnan(guest + host)
     if len(set(dataset.is_melanoma[judged])) < 2:
         raise DermwaveError("--data needs photos of both melanomas and nevi that the model can judge")
-    frames = (read_frame(photo) for photo, is_judged in zip(photos, judged, strict=True) if is_judged)
+    frames = (
+        model.metadata.feature_set.read(photo)
+        for photo, is_judged in zip(photos, judged, strict=True)
+        if is_judged
+    )
     prepare, bank = model.metadata.feature_set.prepare, model.metadata.bank
     floating = model.score([prepare(frame).measure(bank, FLOATING_POINT).row for frame in frames])
     return {

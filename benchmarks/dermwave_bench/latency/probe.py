@@ -15,14 +15,14 @@ from typing import Any
 import numpy as np
 
 from dermwave import FilterBank, Model, packet_energies
-from dermwave.features.lesion.pyramid import Pyramid
-from dermwave.features.lesion.recipe import Lesion
-from dermwave.features.lesion.texture import PLANES_BY_LEVEL
+from dermwave.features.feature_set import Transform
+from dermwave.features.lesion.recipe import Version2
 from dermwave.features.paper import luma_plane
 from dermwave.imaging.frame import read_frame
 from dermwave.model.checks import check_lesion
-from dermwave.model.screening import examine_frame
-from dermwave.wavelets import undecimated_bands
+from dermwave.model.examination import examine_frame
+from dermwave.model.screening import refusal
+from dermwave.wavelets import packet_magnitudes, undecimated_bands
 from dermwave_bench.rivals import contenders
 
 _CLOCK_OFFSET = 0x646572  # See counter.c.
@@ -41,7 +41,8 @@ class Case:
 def cases(job: dict[str, Any]) -> Iterator[Case]:
     usual_photo = next(iter(job["photos"].values()))
     frame = read_frame(usual_photo)
-    yield from stages(Model.load(job["contenders"]["dermwave"][1]), usual_photo)
+    model = Model.load(job["contenders"]["dermwave"][1])
+    yield from stages(model, usual_photo)
 
     plane = luma_plane(frame)
     for bank in map(FilterBank.from_dict, job["banks"]):
@@ -56,35 +57,44 @@ def cases(job: dict[str, Any]) -> Iterator[Case]:
     judges = {name: contenders.set_up(*recipe) for name, recipe in job["contenders"].items()}
     for name, judge in judges.items():
         yield Case(FRAME_WORK, name, partial(judge, frame.rgb))
+    least = model.metadata.feature_set.read(usual_photo).rgb.shape[1::-1]
     for size, photo in job["photos"].items():
         for name, judge in judges.items():
             yield Case(f"{size} JPEG to verdict", name, partial(judge, photo))
         yield Case(
-            f"{size} JPEG to verdict", "scaled decode alone", partial(contenders.scaled_decode, photo), False
+            f"{size} JPEG to verdict",
+            "scaled decode alone",
+            partial(contenders.scaled_decode, photo, least),
+            False,
         )
 
 
 def stages(model: Model, photo: str) -> Iterator[Case]:
-    """Decode, resize, "outline, checks and features" and SVM add up to a prediction."""
-    features, bank, frame = model.metadata.feature_set, model.metadata.bank, read_frame(photo)
-    decoded, row = contenders.scaled_decode(photo), features.extract(frame, bank)
-    pyramid, plane = Pyramid.of(frame), luma_plane(frame)
+    """Decode, resize, "outline, checks and features", gate and SVM add up to a prediction."""
+    features, bank, gate = model.metadata.feature_set, model.metadata.bank, model.gate
+    frame = features.read(photo)
+    decode = partial(contenders.scaled_decode, photo, frame.rgb.shape[1::-1])
+    examine = partial(examine_frame, frame, features, bank, gate.bank if gate else None)
+    _, (row, _), gate_row = examine()
+    transforms: list[Callable[[], object]] = []
 
-    def transform() -> object:
-        if features.name == "paper":
-            return packet_energies(plane, bank)
-        return [
-            undecimated_bands(planes[:count], bank)
-            for planes, count in zip(pyramid, PLANES_BY_LEVEL.values(), strict=True)
-        ]
+    def noting(function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: object) -> object:
+            transforms.append(partial(function, *arguments))
+            return transforms[-1]()
 
+        return call
+
+    noted = Transform(noting(packet_energies), noting(undecimated_bands), noting(packet_magnitudes))
+    features.prepare(frame).measure(bank, noted)
     steps: dict[str, Callable[[], object]] = {
-        "decode": partial(contenders.scaled_decode, photo),
-        "resize": partial(read_frame, decoded),
-        "outline, colours and checks": lambda: check_lesion(Lesion(frame)),
-        "outline, checks and features": partial(examine_frame, frame, features, bank),
-        "transform": transform,
-        "SVM": partial(model.score, row[None]),
+        "decode": decode,
+        "resize": partial(features.read, decode()),
+        "outline, colours and checks": lambda: check_lesion(Version2(frame)),
+        "outline, checks and features": examine,
+        "transform": lambda: [transform() for transform in transforms],
+        "gate": partial(refusal, gate, gate_row, model.metadata.novelty, row),
+        "SVM": partial(model.score_with_heads, row[None]),
     }
     yield from (Case(f"stage: {name}", "dermwave", call, answers=False) for name, call in steps.items())
 

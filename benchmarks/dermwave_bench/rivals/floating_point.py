@@ -7,7 +7,7 @@ import pywt
 from numpy.typing import NDArray
 
 from dermwave.features.feature_set import Transform
-from dermwave.wavelets import TAP_UNIT, FilterBank
+from dermwave.wavelets import SECOND_LEVEL, TAP_UNIT, FilterBank
 from dermwave_bench.rivals.contenders import pywavelets_energies
 
 
@@ -71,6 +71,20 @@ def float_cell_energies(bands: NDArray[np.float64], cell: int, columns: int) -> 
     )
 
 
+def pywavelets_magnitudes(plane: NDArray[np.int16], bank: FilterBank) -> NDArray[np.float32]:
+    """`packet_magnitudes` in floating point. Wide mirrored margins keep the periodic edges out of it."""
+    margin = len(bank.low)
+    tree = pywt.WaveletPacket2D(
+        np.pad(plane.astype(float), 4 * margin, "symmetric"), _wavelet(bank), "periodization"
+    )
+    return np.abs(
+        np.array([tree[band].data[margin:-margin, margin:-margin] for band in SECOND_LEVEL], np.float32)
+    )
+
+
 FLOATING_POINT = Transform(
-    lambda plane, bank: pywavelets_energies(plane, _wavelet(bank)), pywavelets_bands, float_cell_energies
+    lambda plane, bank: pywavelets_energies(plane, _wavelet(bank)),
+    pywavelets_bands,
+    pywavelets_magnitudes,
+    float_cell_energies,
 )

@@ -154,7 +154,11 @@ def log_colours_of_pixels(
     i: Size
     with cython.nogil:
         for i in range(count):
-            red[i], green[i], blue[i] = table[source[3 * i]], table[source[3 * i + 1]], table[source[3 * i + 2]]
+            red[i], green[i], blue[i] = (
+                table[source[3 * i]],
+                table[source[3 * i + 1]],
+                table[source[3 * i + 2]],
+            )
         _to_opponents(red, green, blue, count)
     return result
 

@@ -172,7 +172,9 @@ def halve_pixels(pixels: cython.const[cython.uchar][:, :, ::1]) -> np.ndarray:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _add_rows(upper: Bytes, lower: Bytes, width: Size, channels: Size, out: cython.restrict[Shorts]) -> cython.void:
+def _add_rows(
+    upper: Bytes, lower: Bytes, width: Size, channels: Size, out: cython.restrict[Shorts]
+) -> cython.void:
     x: Size
     k: Size
     for x in range(width):

@@ -38,7 +38,14 @@ def print_predictions(predictions: Iterable[Prediction], form: str, threshold: f
 
 def _csv_row(prediction: Prediction) -> list[object]:
     heads = map((prediction.scores or {}).get, HEADS)
-    return [prediction.image, prediction.verdict, prediction.score, prediction.reason, *heads, prediction.model]
+    return [
+        prediction.image,
+        prediction.verdict,
+        prediction.score,
+        prediction.reason,
+        *heads,
+        prediction.model,
+    ]
 
 
 def table_row(prediction: Prediction, threshold: float) -> str:

@@ -26,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--explain", metavar="DIR", type=Path, help="write a picture of what was measured in each photo"
     )
-    parser.add_argument("--one-lesion", action="store_true", help="all the photos show one lesion: give one verdict")
+    parser.add_argument(
+        "--one-lesion", action="store_true", help="all the photos show one lesion: give one verdict"
+    )
     add_jobs(parser)
 
 
@@ -34,7 +36,9 @@ def run(arguments: argparse.Namespace) -> int:
     model = Model.load(arguments.model)
     photos = [photo for path in arguments.paths for photo in _photos_at(path)]
     judge = _explaining(model, arguments.explain) if arguments.explain else model.predict
-    predictions: Iterable[Prediction] = _with_progress(predict_all(judge, photos, arguments.jobs), len(photos))
+    predictions: Iterable[Prediction] = _with_progress(
+        predict_all(judge, photos, arguments.jobs), len(photos)
+    )
     if arguments.one_lesion:
         lesion = Prediction.of_lesion(list(predictions), model.threshold)
         predictions = [replace(lesion, image=", ".join(map(str, arguments.paths)))]

@@ -43,7 +43,9 @@ class Frame:
         if self.is_halved:
             return self
         height, width, _ = self.rgb.shape
-        return replace(self, rgb=approximate(self.rgb, _fit_halved((width, height), self.size)), is_halved=True)
+        return replace(
+            self, rgb=approximate(self.rgb, _fit_halved((width, height), self.size)), is_halved=True
+        )
 
 
 class _Picture(NamedTuple):
@@ -146,7 +148,9 @@ def _has_few_colours(image: Image.Image) -> bool:
     return image.getcolors(PALETTE_COLOURS) is not None
 
 
-def _from_file(file: str | os.PathLike[str] | bytes, target: _Target, inner_size: Size | None = None) -> _Picture:
+def _from_file(
+    file: str | os.PathLike[str] | bytes, target: _Target, inner_size: Size | None = None
+) -> _Picture:
     """`inner_size` is the photo's size inside its borders, once that is known."""
     with decode.open_image(file) as image:
         stored_size = image.size
@@ -172,7 +176,9 @@ def _from_image(image: Image.Image, target: _Target, stored_size: Size | None = 
         return _Picture(decode.to_srgb(landscape, profile), full_size, has_few_colours)
 
 
-def _landscape(image: Image.Image, box: borders.Box, turn: Image.Transpose | None, factor: int) -> Image.Image:
+def _landscape(
+    image: Image.Image, box: borders.Box, turn: Image.Transpose | None, factor: int
+) -> Image.Image:
     if factor > 1:
         image = image.reduce(factor, box)
     elif box.size != image.size:

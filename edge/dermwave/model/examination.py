@@ -20,7 +20,9 @@ class Evidence(NamedTuple):
     """The features that the gate reads. Without a gate, the measurement's own row."""
 
 
-def examine_frame(frame: Frame, feature_set: FeatureSet, bank: FilterBank, gate_bank: FilterBank | None) -> Evidence:
+def examine_frame(
+    frame: Frame, feature_set: FeatureSet, bank: FilterBank, gate_bank: FilterBank | None
+) -> Evidence:
     """Raises UnusablePhotoError for a frame that fails one of the plain rules."""
     check_size(frame)
     prepared = feature_set.prepare(frame)

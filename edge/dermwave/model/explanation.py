@@ -13,8 +13,8 @@ from dermwave.features.lesion.pyramid import CELL
 from dermwave.imaging.encode import encode
 from dermwave.imaging.frame import FRAME_SIZE, Frame, Photo
 from dermwave.model.percentiles import shares_below
-from dermwave.model.rounding import score_text, threshold_text
 from dermwave.model.prediction import Prediction
+from dermwave.model.rounding import score_text, threshold_text
 from dermwave.model.screening import Model
 
 _WIDTH, _HEIGHT = FRAME_SIZE

@@ -28,15 +28,24 @@ class Prediction:
 
     @classmethod
     def of_score(
-        cls, image: str | None, score: float, scores: Mapping[str, float], threshold: float, model: str | None = None
+        cls,
+        image: str | None,
+        score: float,
+        scores: Mapping[str, float],
+        threshold: float,
+        model: str | None = None,
     ) -> "Prediction":
-        return cls(image, "not_suspicious" if score < threshold else "suspicious", score, None, dict(scores), model)
+        return cls(
+            image, "not_suspicious" if score < threshold else "suspicious", score, None, dict(scores), model
+        )
 
     @classmethod
     def of_refusal(
         cls, image: str | None, error: PhotoError | UnusablePhotoError, model: str | None = None
     ) -> "Prediction":
-        return cls(image, "error" if isinstance(error, PhotoError) else "unusable", reason=str(error), model=model)
+        return cls(
+            image, "error" if isinstance(error, PhotoError) else "unusable", reason=str(error), model=model
+        )
 
     @classmethod
     def of_lesion(cls, photos: Sequence["Prediction"], threshold: float) -> "Prediction":
@@ -48,17 +57,25 @@ class Prediction:
         names = [photo.image for photo in photos if photo.image]
         image = ", ".join(names) if names else None
         judged = [(photo.score, photo.scores) for photo in photos if photo.score is not None and photo.scores]
-        left_out = sorted((photo for photo in photos if photo.reason), key=lambda photo: photo.verdict == "error")
+        left_out = sorted(
+            (photo for photo in photos if photo.reason), key=lambda photo: photo.verdict == "error"
+        )
         if not judged:
             return replace(left_out[0], image=image)
         _, heads = judged[0]
         scores = {head: _mean_by_odds([own[head] for _, own in judged]) for head in heads}
-        lesion = cls.of_score(image, _mean_by_odds([score for score, _ in judged]), scores, threshold, photos[0].model)
+        lesion = cls.of_score(
+            image, _mean_by_odds([score for score, _ in judged]), scores, threshold, photos[0].model
+        )
         if not left_out:
             return lesion
-        return replace(lesion, reason=f"{len(left_out)} of its {len(photos)} photos left out: {left_out[0].reason}")
+        return replace(
+            lesion, reason=f"{len(left_out)} of its {len(photos)} photos left out: {left_out[0].reason}"
+        )
 
 
 def _mean_by_odds(scores: Sequence[float]) -> float:
     odds = sum(score / (1 - min(score, _NEARLY_1)) for score in scores) / len(scores)
-    return min(max(odds / (1 + odds), min(scores)), max(scores))  # So that equal scores stay exactly as they are.
+    return min(
+        max(odds / (1 + odds), min(scores)), max(scores)
+    )  # So that equal scores stay exactly as they are.

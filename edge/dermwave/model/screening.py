@@ -22,8 +22,16 @@ BUILT_IN_MODEL = Path(__file__).with_name("builtin.onnx")
 MAX_MODEL_BYTES = 256 << 20
 
 
+def model_path(name: str | os.PathLike[str] | None) -> Path:
+    """A model is named by its file, or by the word `builtin`."""
+    return BUILT_IN_MODEL if name is None or name == "builtin" else Path(name)
+
+
 def refusal(
-    gate: Gate | None, gate_row: NDArray[np.float64], novelty: NoveltyDetector | None, row: NDArray[np.float64]
+    gate: Gate | None,
+    gate_row: NDArray[np.float64],
+    novelty: NoveltyDetector | None,
+    row: NDArray[np.float64],
 ) -> str | None:
     """Why a photo that has passed the plain rules still gets no score, if it does not."""
     reason = gate.refusal(gate_row) if gate else None
@@ -61,8 +69,8 @@ class Model:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> "Model":
-        """The model in this file, or the built-in one, which is also called `builtin`."""
-        path = BUILT_IN_MODEL if path in (None, "builtin") else Path(path or "")
+        """The model in this file, or the built-in one."""
+        path = model_path(path)
         try:
             if path.exists() and not (path.is_file() or path.is_dir()):
                 raise ModelError("not a file")  # Reading a pipe or a device may never end.
@@ -82,7 +90,7 @@ class Model:
         return self.examine(photo)[0]
 
     def predict_lesion(self, photos: Iterable[Photo]) -> Prediction:
-        """One prediction from several photos of one lesion. Those that cannot be judged have no part in it."""
+        """One prediction from several photos of one lesion. Any that cannot be judged are left out."""
         if isinstance(photos, str | bytes | os.PathLike) or getattr(photos, "ndim", 4) != 4:
             raise TypeError("predict_lesion takes a list of photos; for one photo, call predict")
         if not (predictions := [self.predict(photo) for photo in photos]):
@@ -94,7 +102,9 @@ class Model:
         name = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
         features, gate = self.metadata.feature_set, self.gate
         try:
-            evidence = examine_frame(features.read(photo), features, self.metadata.bank, gate.bank if gate else None)
+            evidence = examine_frame(
+                features.read(photo), features, self.metadata.bank, gate.bank if gate else None
+            )
             score, scores = self._judge(evidence)
         except (PhotoError, UnusablePhotoError) as error:
             return Prediction.of_refusal(name, error, self.id), None

@@ -3,11 +3,12 @@
 import argparse
 from pathlib import Path
 
-from dermwave.cli import add_jobs, tell
+from dermwave.cli import add_jobs, add_model, tell
 from dermwave.errors import DermwaveError
-from dermwave.model import BUILT_IN_MODEL, Model
+from dermwave.model import Model
+from dermwave.model.screening import model_path
 from dermwave_export.recalibration import calibrate
-from dermwave_train.cli import add_data, read_data, tell_notes
+from dermwave_train.cli import add_data, add_sensitivity, read_data, tell_notes
 from dermwave_train.evaluation.verdicts import ALL_SOURCES, evaluate, unseen_by
 
 
@@ -16,23 +17,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", type=Path, required=True, help="the model file to write"
     )
-    parser.add_argument(
-        "--model", metavar="FILE", type=Path, default=BUILT_IN_MODEL, help="default: the built-in model"
-    )
+    add_model(parser)
+    add_sensitivity(parser)
     add_jobs(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    model = Model.load(arguments.model)
-    if arguments.output.resolve() == arguments.model.resolve():
+    model, path = Model.load(arguments.model), model_path(arguments.model)
+    if arguments.output.resolve() == path.resolve():
         raise DermwaveError("that would overwrite the model being calibrated; name a new file")
     everything = read_data(arguments)
-    before = evaluate(model, unseen_by(model, everything.melanomas_and_nevi()), arguments.jobs)
+    has_two_heads = len(model.metadata.heads) > 1
+    known = (
+        everything.where(everything.labels != "other") if has_two_heads else everything.melanomas_and_nevi()
+    )
+    before = evaluate(model, unseen_by(model, known), arguments.jobs)
     unjudged = {
         index: prediction.reason for index, prediction in enumerate(before.predictions) if prediction.reason
     }
     tell_notes(before.dataset.without(unjudged), since=everything)
-    after = calibrate(arguments.model.read_bytes(), before, arguments.output)
+    after = calibrate(path.read_bytes(), before, arguments.output, arguments.sensitivity)
     for name, evaluation in (("before", before), ("after", after)):
         figures = evaluation.figures[ALL_SOURCES]
         print(

@@ -4,8 +4,7 @@ import argparse
 from pathlib import Path
 
 from dermwave.cli import tell
-from dermwave_export import export
-from dermwave_train.modelling import fitting
+from dermwave_export.runs import export_run
 from dermwave_train.modelling.run import Run
 
 
@@ -14,23 +13,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", type=Path, required=True, help="the model file to write"
     )
+    parser.add_argument(
+        "--no-gate",
+        action="store_true",
+        help="leave out the learned gate, which is for non-commercial use only",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    stored = Run.load(arguments.run)
-    rows = stored.examples.rows
-    difference = export(
-        fitting.fit(stored.scaling, stored.examples, stored.choice.setting),
-        arguments.output,
-        feature_set=stored.feature_set,
-        bank=stored.bank,
-        threshold=stored.choice.threshold,
-        rows=rows,
-        labels=stored.examples.is_melanoma,
-        sigmoid=stored.choice.sigmoid,
-        card=stored.card,
-        training_hashes=stored.fingerprints,
+    metadata, difference = export_run(
+        Run.load(arguments.run), arguments.output, with_gate=not arguments.no_gate
     )
     size = arguments.output.stat().st_size / 1e6
-    tell(f"wrote {arguments.output}, {size:.1f} MB; within {difference:.0e} of scikit-learn on every row")
+    tell(f"wrote {arguments.output}, {size:.1f} MB; within {difference:.0e} of the fitted model on every row")
+    tell(f"licence: {metadata.card['licence']}")
+    if not metadata.gate:
+        tell("it has no gate, so it may give a verdict on a close-up or on a picture of something else")
     return 0

@@ -4,13 +4,13 @@ import shutil
 
 import numpy as np
 import pytest
+from dermwave_train.modelling.fitting import Examples
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
 from dermwave.features import find_feature_set
 from dermwave.features.feature_set import Scaling
 from dermwave_train.modelling import fitting
-from dermwave_train.modelling.fitting import Examples
 from dermwave_train.modelling.whitening import NuisanceWhitenedPca
 
 

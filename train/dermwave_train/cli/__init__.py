@@ -8,6 +8,7 @@ from dermwave_train.data import DataSet, load_dataset
 from dermwave_train.data.headers import ROLES
 from dermwave_train.execution.runner import TaskRunner
 from dermwave_train.execution.storage import Kind, claim_folder
+from dermwave_train.modelling.thresholds import SENSITIVITY
 
 _NAMES_SHOWN = 5
 
@@ -53,6 +54,25 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="N", type=seed, default=0, help="for folds, samples and tuning")
 
 
+def add_sensitivity(parser: argparse.ArgumentParser) -> None:
+    def share(text: str) -> float:
+        value = float(text.removesuffix("%"))
+        value /= 100 if text.endswith("%") or value > 1 else 1
+        if not 0.5 <= value < 1:
+            raise argparse.ArgumentTypeError(
+                f"{text!r} is not a share from 0.5 to under 1, such as 0.95 or 95%"
+            )
+        return value
+
+    parser.add_argument(
+        "--sensitivity",
+        metavar="S",
+        type=share,
+        default=SENSITIVITY,
+        help=f"the share of cancers to catch; default: {SENSITIVITY}",
+    )
+
+
 def add_runner(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="DIR", type=Path, required=True, help="the same DIR resumes the work"
@@ -79,8 +99,7 @@ def load_data(arguments: argparse.Namespace) -> DataSet:
 def read_data(arguments: argparse.Namespace) -> DataSet:
     """Also tells the user what was found."""
     dataset = load_data(arguments)
-    counts = [f"{count} {label.replace('_', ' ')}" for label, count in dataset.counts.items() if count]
-    tell(", ".join(counts) or "no labelled photos")
+    tell(dataset.counts_in_words() or "no labelled photos")
     tell_notes(dataset)
     for hint in dataset.hints:
         tell(hint)

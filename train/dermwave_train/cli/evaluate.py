@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dermwave.cli import add_jobs, add_model, tell
 from dermwave.model import Model
+from dermwave.model.rounding import threshold_text
 from dermwave_train.cli import add_data, read_data, tell_notes
 from dermwave_train.evaluation.verdicts import evaluate, unseen_by
 from dermwave_train.execution.storage import claim_folder, publishing
@@ -30,8 +31,12 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output:
         claim_folder(arguments.output, "evaluation")
     evaluation = evaluate(model, dataset, arguments.jobs)
-    if not evaluation.parts:
-        tell("no melanoma or nevus is left that the model can judge, so there are no figures")
+    any_judged = any(prediction.score is not None for prediction in evaluation.predictions)
+    tell(
+        f"the threshold is {threshold_text(model.threshold)}"
+        if any_judged
+        else "the model can judge none of these photos"
+    )
     for warning in evaluation.warnings:
         tell(warning)
     print(
@@ -46,4 +51,4 @@ def run(arguments: argparse.Namespace) -> int:
         tell(f"wrote {arguments.output / 'report.html'}")
     else:
         tell("add -o DIR for ROC and calibration plots")
-    return 0 if evaluation.parts else 1
+    return 0 if any_judged else 1

@@ -13,6 +13,8 @@ from dermwave_train.cli import add_data, add_runner, add_seed, names, open_runne
 from dermwave_train.evaluation.shortcuts import shortcut_warnings
 from dermwave_train.execution.storage import publishing
 from dermwave_train.modelling.banks import WAVELETS, filter_bank
+from dermwave_train.modelling.classifier import DEFAULT_KERNEL, SETTINGS
+from dermwave_train.modelling.examples import Examples
 from dermwave_train.modelling.svm import KERNELS
 from dermwave_train.reports import study as report
 from dermwave_train.study.extraction import extract_grid
@@ -30,7 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--features", metavar="NAME", default="paper", help="the feature set; default: paper")
     parser.add_argument("--wavelets", metavar="A,B", type=names, default=WAVELETS, help="default: all 53")
     parser.add_argument(
-        "--kernels", metavar="A,B", type=names, default=KERNELS, help=f"default: {','.join(KERNELS)}"
+        "--kernels",
+        metavar="A,B",
+        type=names,
+        help=f"default: {','.join(KERNELS)}, or {DEFAULT_KERNEL} for lesion",
     )
     parser.add_argument(
         "--resolutions",
@@ -67,9 +72,11 @@ def run(arguments: argparse.Namespace) -> int:
         tell(remark)
     with open_runner(arguments, "study") as runner:
         banks = [filter_bank(name) for name in plan.distinct_wavelets]
-        dataset, features = extract_grid(runner, dataset, plan.feature_set, banks, list(plan.resolutions))
+        dataset, features = extract_grid(
+            runner, dataset, plan.feature_set, banks, list(plan.resolutions), plan.seed
+        )
         tell_notes(dataset, since=everything)
-        findings = Search(runner, plan, features, dataset.is_melanoma, dataset.groups).run()
+        findings = Search(runner, plan, features, Examples.of(features[0, 0], dataset)).run()
     results = Results(plan, dataset, findings, remarks)
     with publishing(arguments.output, "study") as draft:
         report.save(results, draft)
@@ -80,21 +87,26 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _plan(arguments: argparse.Namespace) -> Plan:
-    kernels = tuple(dict.fromkeys(_KERNEL_ALIASES.get(name, name) for name in arguments.kernels))
-    if unknown := set(kernels) - set(KERNELS):
-        raise DermwaveError(f"unknown kernel {min(unknown)!r}; choose from {', '.join(KERNELS)}")
+    feature_set = find_feature_set(arguments.features)
+    is_as_trained = Plan(feature_set, (), ()).is_as_trained
+    usual_kernels, known = ((DEFAULT_KERNEL,), tuple(SETTINGS)) if is_as_trained else (KERNELS, KERNELS)
+    kernels = tuple(
+        dict.fromkeys(_KERNEL_ALIASES.get(name, name) for name in arguments.kernels or usual_kernels)
+    )
+    if unknown := set(kernels) - set(known):
+        raise DermwaveError(f"unknown kernel {min(unknown)!r}; choose from {', '.join(known)}")
     trials = arguments.trials or (PAPER_TRIALS if arguments.exhaustive else DEFAULT_TRIALS)
     if trials > PAPER_TRIALS:
         raise DermwaveError(f"--trials may be {PAPER_TRIALS} at most")
     if not arguments.balance >= 1:
         raise DermwaveError("--balance must be 1 or more")
     return Plan(
-        feature_set=find_feature_set(arguments.features),
+        feature_set=feature_set,
         wavelets=tuple(filter_bank(name).name for name in arguments.wavelets),
         kernels=kernels,
         resolutions=tuple(sorted(set(map(_size, arguments.resolutions)), reverse=True)),
         enlarge=not arguments.no_enlarge,
-        trials=trials,
+        trials=1 if is_as_trained else trials,  # `train` tunes nothing.
         exhaustive=arguments.exhaustive,
         balance=arguments.balance,
         seed=arguments.seed,

@@ -18,7 +18,7 @@ from dermwave_train.evaluation.metrics import (
     specificity_at,
     widened,
 )
-from dermwave_train.modelling.fitting import SENSITIVITY
+from dermwave_train.modelling.thresholds import SENSITIVITY
 from dermwave_train.modelling.training import FOLDS
 
 

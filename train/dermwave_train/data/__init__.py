@@ -7,6 +7,6 @@ words by the `vocabulary`, and `claims` settles them. `sources` joins what one D
 
 from dermwave_train.data.dataset import DataSet, Sample
 from dermwave_train.data.loading import load_dataset
-from dermwave_train.data.vocabulary import LABELS, OTHER_LABELS, Label
+from dermwave_train.data.vocabulary import CANCERS, LABELS, OTHER_LABELS, Label
 
-__all__ = ["LABELS", "OTHER_LABELS", "DataSet", "Label", "Sample", "load_dataset"]
+__all__ = ["CANCERS", "LABELS", "OTHER_LABELS", "DataSet", "Label", "Sample", "load_dataset"]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dermwave_train.arrays import Bools, Ints
 from dermwave_train.data.findings import Finding, presence
-from dermwave_train.data.vocabulary import LABELS, OTHER_LABELS, Label
+from dermwave_train.data.vocabulary import CANCERS, LABELS, OTHER_LABELS, Label
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,11 @@ class DataSet:
         """Each photo counts under one label."""
         return {label: sum(sample.label == label for sample in self.samples) for label in LABELS}
 
+    def counts_in_words(self) -> str:
+        return ", ".join(
+            f"{count} {label.replace('_', ' ')}" for label, count in self.counts.items() if count
+        )
+
     @property
     def labels(self) -> NDArray[np.str_]:
         return np.array([sample.label for sample in self.samples], str)
@@ -81,6 +86,10 @@ class DataSet:
     @property
     def is_melanoma(self) -> Bools:
         return np.isin(self.labels, ["melanoma"])
+
+    @property
+    def is_cancer(self) -> Bools:
+        return np.isin(self.labels, CANCERS)
 
     @property
     def is_other(self) -> Bools:

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias, get_args
 Label: TypeAlias = Literal["melanoma", "other_cancer", "nevus", "other_harmless", "other"]
 """The four classes, and "other" for what is known only to be neither melanoma nor nevus."""
 LABELS: tuple[Label, ...] = get_args(Label)
+CANCERS: tuple[Label, ...] = ("melanoma", "other_cancer")
 OTHER_LABELS: tuple[Label, ...] = ("other_cancer", "other_harmless", "other")
 
 

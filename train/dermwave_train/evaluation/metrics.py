@@ -106,13 +106,18 @@ def lesions_in_smaller_class(is_melanoma: Bools, groups: Ints) -> int:
     return min(len(set(groups[members])) for members in (is_melanoma, ~is_melanoma))
 
 
+def auc_estimate(is_cancer: Bools, scores: Floats, groups: Ints) -> Estimate:
+    area = Estimate.from_resamples(resample(partial(weighted_auc, is_cancer, scores), groups))
+    # As many pairs of a cancer and a harmless lesion are independent as the smaller class has lesions.
+    return area.unless_perfect(lesions_in_smaller_class(is_cancer, groups))
+
+
 def screening_figures(
     is_melanoma: Bools, scores: Floats, flagged: Bools, groups: Ints
 ) -> dict[str, Estimate]:
     outcomes = _outcomes(is_melanoma, flagged)
     tp, fp, fn, tn = resample(lambda weights: weights @ outcomes.T, groups).T
     resampled = {
-        "auc": resample(partial(weighted_auc, is_melanoma, scores), groups),
         "average_precision": resample(partial(average_precision, is_melanoma, scores), groups),
         "sensitivity": _ratio(tp, tp + fn),
         "specificity": _ratio(tn, tn + fp),
@@ -122,9 +127,8 @@ def screening_figures(
         "mcc": _mcc(tp, fp, fn, tn),
         "accuracy": _ratio(tp + tn, tp + fp + fn + tn),
     }
-    figures = {name: Estimate.from_resamples(values) for name, values in resampled.items()}
-    # As many pairs of a melanoma and a nevus are independent as the smaller class has lesions.
-    figures["auc"] = figures["auc"].unless_perfect(lesions_in_smaller_class(is_melanoma, groups))
+    figures = {"auc": auc_estimate(is_melanoma, scores, groups)}
+    figures |= {name: Estimate.from_resamples(values) for name, values in resampled.items()}
     for name, among in {
         "sensitivity": is_melanoma,
         "specificity": ~is_melanoma,

@@ -1,7 +1,10 @@
-"""How well scores and verdicts tell melanomas from nevi, in figures."""
+"""How well scores and verdicts tell melanomas from nevi, in figures.
 
-from collections import Counter
-from dataclasses import dataclass
+A refused photo is a referral, as a suspicious one is. It counts as flagged, and ranks above every score.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,13 +15,16 @@ from dermwave.model import Model, Prediction
 from dermwave.services.batch import predict_all
 from dermwave_train.arrays import Bools, Floats
 from dermwave_train.data import DataSet
-from dermwave_train.evaluation.metrics import Estimate, screening_figures
+from dermwave_train.evaluation.metrics import Estimate, auc_estimate, screening_figures
+from dermwave_train.evaluation.outcomes import Outcomes
 from dermwave_train.evaluation.shortcuts import shortcut_warnings
 from dermwave_train.execution.runner import progress
 
 ALL_SOURCES = "all photos"
+_REFUSED = 2.0
 FIGURE_TITLES = {
     "auc": "AUC",
+    "melanoma_head_auc": "AUC of the melanoma head",
     "average_precision": "Average precision",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
@@ -27,6 +33,7 @@ FIGURE_TITLES = {
     "f1": "F1",
     "mcc": "MCC",
     "accuracy": "Accuracy",
+    "any_cancer_auc": "AUC, any cancer against harmless",
 }
 
 
@@ -62,15 +69,30 @@ class Evaluation:
     predictions: list[Prediction]
     threshold: float
 
+    def at_its_threshold(self) -> "Evaluation":
+        """For scores that several models gave, each with a verdict at a threshold of its own."""
+        predictions = [
+            p
+            if p.score is None
+            else Prediction.of_score(p.image, p.score, p.scores or {}, self.threshold, p.model)
+            for p in self.predictions
+        ]
+        return replace(self, predictions=predictions)
+
     @cached_property
     def scores(self) -> Floats:
         """NaN for a photo that was not judged."""
         return np.array([prediction.score for prediction in self.predictions], np.float64)
 
     @cached_property
+    def ranks(self) -> Floats:
+        """The scores, with a refusal above them all."""
+        return np.nan_to_num(self.scores, nan=_REFUSED)
+
+    @cached_property
     def parts(self) -> dict[str, Bools]:
-        """The judged melanomas and nevi: all of them, and each source's if there are several."""
-        counted = ~np.isnan(self.scores) & ~self.dataset.is_other
+        """The melanomas and nevi that could be read: all of them, and each source's if there are several."""
+        counted = self._is_read & ~self.dataset.is_other
         sources = self.dataset.sources
         names = dict.fromkeys(sources[counted].tolist())
         by_source = {name: counted & (sources == name) for name in names} if len(names) > 1 else {}
@@ -78,12 +100,50 @@ class Evaluation:
 
     @cached_property
     def figures(self) -> dict[str, dict[str, Estimate]]:
-        flagged = np.array([prediction.verdict == "suspicious" for prediction in self.predictions])
-        is_melanoma, groups = self.dataset.is_melanoma, self.dataset.groups
+        """Melanoma against nevus, but for `any_cancer_auc`."""
+        dataset, flagged = self.dataset, np.array([p.verdict != "not_suspicious" for p in self.predictions])
+        is_melanoma, is_cancer, groups = dataset.is_melanoma, dataset.is_cancer, dataset.groups
+        head = np.array([(p.scores or {}).get("melanoma", _REFUSED) for p in self.predictions])
+        is_classed = self._is_read & (dataset.labels != "other")
+        figures = {}
+        for name, part in self.parts.items():
+            row = figures[name] = screening_figures(
+                is_melanoma[part], self.ranks[part], flagged[part], groups[part]
+            )
+            if (head != self.ranks).any():
+                row["melanoma_head_auc"] = auc_estimate(is_melanoma[part], head[part], groups[part])
+            if (is_classed & dataset.is_other).any():
+                whole = is_classed & ((dataset.sources == name) | (name == ALL_SOURCES))
+                row["any_cancer_auc"] = auc_estimate(is_cancer[whole], self.ranks[whole], groups[whole])
+        return figures
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """Of the figures that it has."""
         return {
-            name: screening_figures(is_melanoma[part], self.scores[part], flagged[part], groups[part])
-            for name, part in self.parts.items()
+            name: title for name, title in FIGURE_TITLES.items() if name in self.figures.get(ALL_SOURCES, ())
         }
+
+    @cached_property
+    def outcomes(self) -> dict[str, dict[str, Outcomes]]:
+        """For each source, each diagnosis and, where the table has them, each skin tone."""
+        tables = {}
+        for facet in ("source", "diagnosis", "skin_tone"):
+            photos = defaultdict(list)
+            for sample, prediction in zip(self.dataset.samples, self.predictions, strict=True):
+                photos[getattr(sample, facet)].append((sample.label, prediction.verdict))
+            if table := {name: Outcomes.of(photos[name]) for name in sorted(photos) if name}:
+                tables[facet] = table
+        return tables
+
+    def outcomes_in_words(self) -> dict[str, dict[str, str]]:
+        return {
+            facet: {name: str(row) for name, row in table.items()} for facet, table in self.outcomes.items()
+        }
+
+    @property
+    def _is_read(self) -> Bools:
+        return np.array([prediction.verdict != "error" for prediction in self.predictions], bool)
 
     @cached_property
     def verdicts(self) -> dict[str, Counter[str]]:
@@ -101,7 +161,7 @@ class Evaluation:
         return f"{is_melanoma.sum()} / {(~is_melanoma).sum()}"
 
     def headline(self) -> dict[str, str]:
-        names = ("auc", "sensitivity", "specificity")
+        names = [name for name in self.titles if name.endswith(("auc", "sensitivity", "specificity"))]
         return {
             part: ", ".join(f"{FIGURE_TITLES[name]} {row[name]}" for name in names)
             for part, row in self.figures.items()
@@ -119,6 +179,13 @@ class Evaluation:
             "threshold": self.threshold,
             "figures": figures,
             "verdicts": self.verdicts,
+            "outcomes": {
+                facet: {
+                    name: {key: share._asdict() for key, share in row._asdict().items()}
+                    for name, row in table.items()
+                }
+                for facet, table in self.outcomes.items()
+            },
             "warnings": self.warnings,
             "notes": self.dataset.notes,
         }

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from dermwave.cli import missing_extra
 from dermwave.errors import DermwaveError
-from dermwave_train.execution.cache import Arrays, Cache
+from dermwave_train.execution.cache import Cache
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

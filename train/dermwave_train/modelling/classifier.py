@@ -14,7 +14,13 @@ from dermwave_train.modelling.examples import Examples
 from dermwave_train.modelling.reduced_svm import ReducedSvms, fit_svms
 from dermwave_train.modelling.svm import Setting
 from dermwave_train.modelling.thresholds import SENSITIVITY, screening_threshold
-from dermwave_train.modelling.whitening import Scaler, centred_targets, standardising, whitened_pca
+from dermwave_train.modelling.whitening import (
+    Scaler,
+    centred_targets,
+    source_differences,
+    standardising,
+    whitened_pca,
+)
 
 # Each SVM's positive class and its negative ones. Keratoses among the melanoma head's negatives cost it
 # 0.02 of AUC at a new clinic, so they have an SVM of their own, which only lowers the combined score.
@@ -34,7 +40,6 @@ SETTINGS = {
 DEFAULT_KERNEL = "cauchy"
 MOST_CENTRES = 2048
 _INNER_FOLDS = 4
-_LEAST_ROWS_FOR_A_MEAN = 100
 
 
 class Design(NamedTuple):
@@ -73,7 +78,9 @@ def contrasts_for(examples: Examples) -> tuple[str, ...]:
     """The melanoma head alone, unless there are enough other cancers for theirs."""
     if examples.count_groups("other_cancer") < MIN_GROUPS:
         return ("melanoma",)
-    return tuple(name for name, (_, others) in CONTRASTS.items() if examples.count_groups(*others) >= MIN_GROUPS)
+    return tuple(
+        name for name, (_, others) in CONTRASTS.items() if examples.count_groups(*others) >= MIN_GROUPS
+    )
 
 
 def classes_of(contrasts: tuple[str, ...]) -> list[str]:
@@ -86,7 +93,9 @@ def fit_classifier(design: Design, contrasts: tuple[str, ...], examples: Example
     folds, targets = examples.folds(_INNER_FOLDS, design.seed), targets_of(contrasts, examples)
     decisions = np.empty(targets.shape)
     for fold in range(_INNER_FOLDS):
-        decisions[folds == fold] = fit_heads(design, contrasts, examples[folds != fold])(examples[folds == fold].rows)
+        decisions[folds == fold] = fit_heads(design, contrasts, examples[folds != fold])(
+            examples[folds == fold].rows
+        )
     weights = examples.weights
     slopes, offsets = np.transpose(
         [
@@ -95,37 +104,34 @@ def fit_classifier(design: Design, contrasts: tuple[str, ...], examples: Example
         ]
     )
     scores = expit(combined(contrasts, decisions * slopes + offsets))
-    threshold = screening_threshold(design.sensitivity, scores, examples.labels, examples.lesions, examples.sources)
+    threshold = screening_threshold(
+        design.sensitivity, scores, examples.labels, examples.lesions, examples.sources
+    )
     return Classifier(contrasts, fit_heads(design, contrasts, examples).rescaled(slopes, offsets), threshold)
 
 
 def fit_heads(design: Design, contrasts: tuple[str, ...], examples: Examples) -> ReducedSvms:
     targets, weights = targets_of(contrasts, examples), examples.weights
     scaler = fit_scaler(design.scaling, examples, targets, weights)
-    return fit_svms(scaler, examples.rows, targets, weights, SETTINGS[design.kernel], design.most_centres, design.seed)
+    return fit_svms(
+        scaler, examples.rows, targets, weights, SETTINGS[design.kernel], design.most_centres, design.seed
+    )
 
 
 def targets_of(contrasts: tuple[str, ...], examples: Examples) -> Floats:
     sides = (CONTRASTS[name] for name in contrasts)
-    return np.column_stack([1.0 * (examples.labels == one) - np.isin(examples.labels, others) for one, others in sides])
+    return np.column_stack(
+        [1.0 * (examples.labels == one) - np.isin(examples.labels, others) for one, others in sides]
+    )
 
 
 def fit_scaler(scaling: Scaling, examples: Examples, targets: Floats, weights: Floats) -> Scaler:
     if not scaling.muting:
         return standardising(examples.rows)
-    originals, *copies = examples.views[:, ~np.isnan(examples.views[-1, :, 0])].astype(np.float64)
-    nuisance = [(strength, originals, copy) for strength, copy in zip(scaling.muting.values(), copies, strict=True)]
-    nuisance.append((scaling.source_muting, *_source_means(examples)))
+    originals, *copies = examples.views[:, examples.is_augmented].astype(np.float64)
+    nuisance = [
+        (strength, originals, copy) for strength, copy in zip(scaling.muting.values(), copies, strict=True)
+    ]
+    classes = [examples.labels == label for label in ("melanoma", "nevus")]
+    nuisance.append((scaling.source_muting, *source_differences(examples.rows, examples.sources, classes)))
     return whitened_pca(scaling, examples.rows, centred_targets(targets, weights), weights, nuisance)
-
-
-def _source_means(examples: Examples) -> tuple[Floats, Floats]:
-    """Each source's mean melanoma and mean nevus, beside the mean of all the sources' own."""
-    own, common = [], []
-    for label in ("melanoma", "nevus"):
-        parts = ((examples.sources == source) & (examples.labels == label) for source in np.unique(examples.sources))
-        means = [examples[part].rows.mean(axis=0) for part in parts if part.sum() >= _LEAST_ROWS_FOR_A_MEAN]
-        own += means
-        common += [np.mean(means, axis=0) for _ in means]
-    width = examples.views.shape[-1]
-    return np.reshape(own, (-1, width)), np.reshape(common, (-1, width))

@@ -30,7 +30,11 @@ class Examples:
 
     def __getitem__(self, chosen: Bools | Ints) -> "Examples":
         return Examples(
-            self.views[:, chosen], self.labels[chosen], self.lesions[chosen], self.groups[chosen], self.sources[chosen]
+            self.views[:, chosen],
+            self.labels[chosen],
+            self.lesions[chosen],
+            self.groups[chosen],
+            self.sources[chosen],
         )
 
     @property
@@ -38,12 +42,16 @@ class Examples:
         return np.asarray(self.views[0], np.float64)
 
     @property
+    def is_augmented(self) -> Bools:
+        return np.asarray(~np.isnan(self.views[-1, :, 0]))
+
+    @property
     def is_cancer(self) -> Bools:
         return np.isin(self.labels, CANCERS)
 
     @property
     def weights(self) -> Floats:
-        """A lesion counts by the root of its photos, and each class of each source by the root of its size."""
+        """A lesion counts by the root of its photos, and each class of a source by the root of its size."""
         weights = np.asarray(np.bincount(self.lesions)[self.lesions] ** -0.5, np.float64)
         for source in np.unique(self.sources):
             labels = self.labels[self.sources == source]

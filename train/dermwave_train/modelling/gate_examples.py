@@ -1,79 +1,113 @@
-"""Views of a picture for the gate to learn from.
+"""What the gate learns from: dermoscopy, close-ups, other pictures, bare skin and reversed channels."""
 
-Every kind of picture gets the same border shapes and colour casts, so that those say nothing of the kind.
-The ranges are set by hand, to span what the corpus's cameras give.
-"""
-
-import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
 
-from dermwave.features.lesion.recipe import Lesion
-from dermwave_train.modelling.augmentation import as_jpeg, with_gain, with_noise
+from dermwave.errors import PhotoError, UnusablePhotoError
+from dermwave.features.lesion.recipe import Version2
+from dermwave.imaging.frame import Photo, read_frame
+from dermwave.model.examination import examine_frame
+from dermwave.model.gate import FEATURES
+from dermwave.synthetic import draw_lesion
+from dermwave.wavelets import FilterBank
+from dermwave_train.arrays import Bools, Ints
+from dermwave_train.execution.runner import TaskRunner
+from dermwave_train.modelling.gate_views import as_a_camera_might, bare_skin
+from dermwave_train.modelling.measuring import Measured
 
-_ASPECTS = (1, 4 / 3, 4 / 3, 3 / 2, 16 / 9)
-_HEIGHT = 426
-
-
-def as_a_camera_might(rgb: NDArray[np.uint8], random: np.random.Generator, least_zoom: float = 0.75) -> bytes:
-    """A JPEG of a part of the picture, perhaps in a round field or with a ruler, in other light."""
-    image = _part_of(Image.fromarray(rgb), random, least_zoom)
-    if random.random() < 0.15:
-        _draw_ruler(image, random)
-    warmth, tint = random.normal(0, 0.09), random.normal(0, 0.03)
-    gains = np.exp(random.uniform(-0.3, 0.15) + np.array([warmth, tint, -warmth]))
-    rgb = with_gain(np.asarray(image), gains, math.exp(random.uniform(-0.25, 0.25)))
-    if random.random() < 0.4:
-        rgb = _in_round_field(rgb, random)
-    return as_jpeg(with_noise(rgb, random.uniform(0, 2), random), int(random.integers(60, 96)))
+DERMOSCOPY = "dermoscopy"
+_SYNTHETIC_MOLES = 100  # Users try dermwave on these, so they must pass.
+_VIEWS_OF_ANOTHER_PICTURE = 10  # They are few, and far more varied than skin.
+_SHARE_REVERSED = 0.3
 
 
-def bare_skin(
-    rgb: NDArray[np.uint8], lesion: Lesion, random: np.random.Generator
-) -> NDArray[np.uint8] | None:
-    """A part of the photo well clear of a distinct lesion, if it has one."""
-    if lesion.outline.contrast < 0.25:  # The outline of a faint one cannot be trusted to hold it all.
-        return None
-    is_taken = (lesion.regions.depth > 0.02) | (lesion.outline.field < 0.9)
-    for _ in range(30):
-        share = random.uniform(0.25, 0.5)
-        corner = random.uniform(0, 1 - share, 2)
-        if not _window(is_taken, corner, share).any():
-            patch = _window(rgb, corner, share)
-            # Mirrored out, it keeps the photo's magnification. Else the camera's view will enlarge it.
-            margins = [(side // 2, side // 2) for side in patch.shape[:2]]
-            return np.pad(patch, [*margins, (0, 0)], "symmetric") if random.random() < 0.5 else patch
-    return None
+class GateExamples(NamedTuple):
+    rows: NDArray[np.float32]
+    """NaN for a view that one of the plain rules refuses."""
+    originals: NDArray[np.float32]
+    """For each row, that of the picture as it came."""
+    kinds: NDArray[np.str_]
+    groups: Ints
+    sources: NDArray[np.str_]
+    is_original: Bools
+
+    def where(self, chosen: Bools) -> "GateExamples":
+        return GateExamples._make(field[chosen] for field in self)
 
 
-def _window(array: NDArray[np.generic], corner: NDArray[np.float64], share: float) -> NDArray[np.uint8]:
-    (top, left), (bottom, right) = ((at * array.shape[:2]).astype(int) for at in (corner, corner + share))
-    return np.asarray(array[top : bottom + 1, left : right + 1], np.uint8)
+class _Picture(NamedTuple):
+    photo: Path | int
+    """A file, or the seed of a synthetic mole."""
+    kind: str
+    group: int
+    source: str
 
 
-def _part_of(image: Image.Image, random: np.random.Generator, least_zoom: float) -> Image.Image:
-    aspect = float(random.choice(_ASPECTS))
-    height = min(image.height, image.width / aspect) * random.uniform(least_zoom, 0.999)
-    left, top = (random.uniform(0.2, 0.8) * spare for spare in (image.width - height * aspect, image.height - height))
-    box = (left, top, left + height * aspect, top + height)
-    return image.resize((round(_HEIGHT * aspect), _HEIGHT), Image.Resampling.BICUBIC, box)
+def collect_gate_examples(
+    runner: TaskRunner, measured: Measured, other_pictures: Sequence[Path], bank: FilterBank, seed: int
+) -> GateExamples:
+    """`measured` has the gate's own features. Its photos with augmented copies get further views."""
+    examples, samples = measured.examples, measured.dataset.samples
+    is_augmented = examples.is_augmented
+    pictures = [
+        *(
+            _Picture(s.path, DERMOSCOPY, s.group, s.source)
+            for s in measured.dataset.where(is_augmented).samples
+        ),
+        *(_Picture(s.path, "close_up", s.group, s.source) for s in measured.dataset.close_ups),
+        *(_Picture(path, "other_picture", -1 - n, "") for n, path in enumerate(other_pictures)),
+        *(_Picture(n, DERMOSCOPY, -1 - len(other_pictures) - n, "") for n in range(_SYNTHETIC_MOLES)),
+    ]
+    tasks = [(picture, bank, [seed, number]) for number, picture in enumerate(pictures)]
+    results = dict(runner.map("the gate's examples", _examples_of, tasks, tuple, reads_photos=True))
+    parts = [result for _, result in sorted(results.items())]
+    for view, rows in enumerate(examples.views):
+        # The augmented photos' own rows are among the results already.
+        chosen = is_augmented if view else ~is_augmented
+        kinds, is_original = np.full(len(samples), DERMOSCOPY), np.full(len(samples), view == 0)
+        everything = GateExamples(
+            rows, examples.views[0], kinds, examples.groups, examples.sources, is_original
+        )
+        parts.append(everything.where(chosen))
+    return GateExamples._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _draw_ruler(image: Image.Image, random: np.random.Generator) -> None:
-    left, top, step = (int(random.integers(*span)) for span in ((0, 150), (10, _HEIGHT - 50), (8, 36)))
-    for mark in range(11):
-        x = left + mark * step
-        ImageDraw.Draw(image).line((x, top, x, top + (22 if mark % 5 else 40)), (35, 30, 30), 2 + step // 16)
+def _examples_of(picture: _Picture, bank: FilterBank, seed: list[int]) -> GateExamples:
+    random = np.random.default_rng(seed)
+    photo = (
+        picture.photo
+        if isinstance(picture.photo, Path)
+        else draw_lesion(1000 + picture.photo, random.random())
+    )
+    kinds, views = zip((picture.kind, photo), *_views_of(photo, picture.kind, random), strict=True)
+    rows, count = np.array([_row(view, bank) for view in views]), len(views)
+    group, source = np.full(count, picture.group), np.full(count, picture.source)
+    return GateExamples(rows, rows[[0] * count], np.array(kinds), group, source, np.arange(count) == 0)
 
 
-def _in_round_field(rgb: NDArray[np.uint8], random: np.random.Generator) -> NDArray[np.uint8]:
-    """From a whole circle on black to corners that are only just dark."""
-    height, width, _ = rgb.shape
-    y, x = np.ogrid[:height, :width]
-    radius = random.uniform(0.46 * height, 0.5 * math.hypot(height, width))
-    beyond = np.hypot(x - width / 2, y - height / 2, dtype=np.float32) - np.float32(radius)
-    shade = (beyond / np.float32(random.choice([4, 15, 60])) + 0.5).clip(0, 1)
-    black = Image.new("RGB", (width, height), (int(random.integers(0, 20)),) * 3)
-    return np.asarray(Image.composite(black, Image.fromarray(rgb), Image.fromarray((shade * 255).astype(np.uint8))))
+def _views_of(photo: Photo, kind: str, random: np.random.Generator) -> Iterator[tuple[str, Photo]]:
+    try:
+        frame = read_frame(photo)
+    except PhotoError:
+        return
+    if kind == "other_picture":
+        for _ in range(_VIEWS_OF_ANOTHER_PICTURE):
+            yield kind, as_a_camera_might(frame.rgb, random, least_zoom=0.4)
+        return
+    yield kind, as_a_camera_might(frame.rgb, random)
+    if kind == DERMOSCOPY:
+        if random.random() < _SHARE_REVERSED:
+            yield "reversed", frame.rgb[..., ::-1]
+        if (skin := bare_skin(frame.rgb, Version2(frame), random)) is not None:
+            yield "bare_skin", as_a_camera_might(skin, random)
+
+
+def _row(photo: Photo, bank: FilterBank) -> NDArray[np.float32]:
+    try:
+        return examine_frame(FEATURES.read(photo), FEATURES, bank, bank).gate_row.astype(np.float32)
+    except (PhotoError, UnusablePhotoError):
+        return np.full(len(FEATURES.names), np.nan, np.float32)

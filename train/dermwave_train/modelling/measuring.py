@@ -1,6 +1,5 @@
 """The features of each labelled photo, by the device's own code, and of its augmented copies."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from dermwave.errors import PhotoError, UnusablePhotoError
 from dermwave.features import FeatureSet
-from dermwave.imaging.frame import Photo, read_frame
+from dermwave.imaging.frame import FRAME_SIZE, Photo, Size, read_frame
 from dermwave.model import Prediction
 from dermwave.model.examination import examine_frame
 from dermwave.wavelets import FilterBank
@@ -30,7 +29,12 @@ class Measured(NamedTuple):
 
 
 def measure_all(
-    runner: TaskRunner, dataset: DataSet, feature_set: FeatureSet, bank: FilterBank, gate_bank: FilterBank | None, seed: int
+    runner: TaskRunner,
+    dataset: DataSet,
+    feature_set: FeatureSet,
+    bank: FilterBank,
+    gate_bank: FilterBank | None,
+    seed: int,
 ) -> Measured:
     def arguments(sample: Sample) -> tuple[object, ...]:
         random = random_for(sample, seed)
@@ -52,15 +56,22 @@ def random_for(sample: Sample, seed: int) -> np.random.Generator:
     return np.random.default_rng([seed, int(sample.digest, 16)])
 
 
-def augmented_copies(photo: Photo, feature_set: FeatureSet, random: np.random.Generator) -> Iterator[Photo]:
-    frame = None
-    for name in feature_set.scaling.muting:
-        frame = frame or read_frame(photo)
-        yield AUGMENTATIONS[name](frame, random)
+def augmented_copies(
+    photo: Photo, feature_set: FeatureSet, random: np.random.Generator, size: Size = FRAME_SIZE
+) -> list[Photo]:
+    """One for each kind of nuisance that the feature set's scaler mutes."""
+    if not feature_set.scaling.muting:
+        return []
+    frame = read_frame(photo, size)
+    return [AUGMENTATIONS[name](frame, random) for name in feature_set.scaling.muting]
 
 
 def _measure(
-    path: Path, feature_set: FeatureSet, bank: FilterBank, gate_bank: FilterBank | None, random: np.random.Generator | None
+    path: Path,
+    feature_set: FeatureSet,
+    bank: FilterBank,
+    gate_bank: FilterBank | None,
+    random: np.random.Generator | None,
 ) -> Prediction | tuple[NDArray[np.float32], NDArray[np.float32]]:
     try:
         _, (row, _), gate_row = examine_frame(feature_set.read(path), feature_set, bank, gate_bank)

@@ -32,10 +32,13 @@ class ReducedSvms(NamedTuple):
         """`decisions[row, SVM]`"""
         parts = np.array_split(self.scaler(rows), 1 + len(rows) // _ROWS_AT_ONCE)
         centres = self.centres.astype(np.float64)
-        return np.vstack([kernel(self.setting, part, centres) @ self.coefficients for part in parts]) + self.intercepts
+        decisions = np.vstack([kernel(self.setting, part, centres) @ self.coefficients for part in parts])
+        return np.asarray(decisions + self.intercepts)
 
     def rescaled(self, slopes: Floats, offsets: Floats) -> "ReducedSvms":
-        return self._replace(coefficients=self.coefficients * slopes, intercepts=self.intercepts * slopes + offsets)
+        return self._replace(
+            coefficients=self.coefficients * slopes, intercepts=self.intercepts * slopes + offsets
+        )
 
 
 def kernel(setting: Setting, rows: NDArray[Any], centres: NDArray[Any]) -> NDArray[Any]:
@@ -45,17 +48,27 @@ def kernel(setting: Setting, rows: NDArray[Any], centres: NDArray[Any]) -> NDArr
 
 
 def fit_svms(
-    scaler: Scaler, rows: Floats, targets: Floats, weights: Floats, setting: Setting, most_centres: int, seed: int
+    scaler: Scaler,
+    rows: Floats,
+    targets: Floats,
+    weights: Floats,
+    setting: Setting,
+    most_centres: int,
+    seed: int,
 ) -> ReducedSvms:
     """`targets[row, SVM]` is 1, -1 or, for a row that this SVM takes no notice of, 0.
 
     Each SVM minimises |f|^2 / 2 + C sum(weight * max(0, 1 - target * f(row))^2).
     """
     scaled = scaler(rows).astype(np.float32)
-    chosen = np.random.default_rng(seed).choice(len(rows), min(most_centres, len(rows)), False, weights / weights.sum())
+    chosen = np.random.default_rng(seed).choice(
+        len(rows), min(most_centres, len(rows)), False, weights / weights.sum()
+    )
     centres, costs = scaled[chosen], 2 * setting.c * weights[:, None] * np.abs(targets)
     design = np.ones((len(rows), len(centres) + 1), np.float32)  # The last column is the intercept's.
-    norm = np.pad(kernel(setting, *[centres.astype(np.float64)] * 2), (0, 1)) + _RIDGE * np.eye(len(centres) + 1)
+    norm = np.pad(kernel(setting, *[centres.astype(np.float64)] * 2), (0, 1)) + _RIDGE * np.eye(
+        len(centres) + 1
+    )
     curvature = norm.copy()
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
@@ -77,6 +90,8 @@ def fit_svms(
         return float(loss), linalg.solve_triangular(root, gradient, "T", check_finite=False).ravel()
 
     start_point = np.zeros(len(root) * targets.shape[1])
-    found = optimize.minimize(loss_and_gradient, start_point, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS})
+    found = optimize.minimize(
+        loss_and_gradient, start_point, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}
+    )
     *coefficients, intercepts = coefficients_at(found.x)
     return ReducedSvms(scaler, setting, centres, np.array(coefficients), intercepts)

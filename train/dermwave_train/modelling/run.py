@@ -73,7 +73,11 @@ class Run:
                 stored |= from_format_1(stored)
             scaler = Scaler(*(stored[name] for name in Scaler._fields))
             svms = ReducedSvms(
-                scaler, Setting(**stored["svm"]), stored["centres"], stored["coefficients"], stored["intercepts"]
+                scaler,
+                Setting(**stored["svm"]),
+                stored["centres"],
+                stored["coefficients"],
+                stored["intercepts"],
             )
             gate = json.loads(stored["gate"].item())
             return cls(

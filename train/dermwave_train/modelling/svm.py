@@ -30,7 +30,9 @@ class Setting(NamedTuple):
     shape: float = 1
     """The polynomial's degree, or any other kernel's gamma."""
 
-    def kernel_values(self, products: NDArray[Any], row_squares: NDArray[Any], column_squares: NDArray[Any]) -> NDArray[Any]:
+    def kernel_values(
+        self, products: NDArray[Any], row_squares: NDArray[Any], column_squares: NDArray[Any]
+    ) -> NDArray[Any]:
         """From the products of two tables' rows, and each row's product with itself."""
         if self.kernel == "linear":
             return products
@@ -40,7 +42,7 @@ class Setting(NamedTuple):
             values = base = products + 1
             for _ in range(int(self.shape) - 1):  # Many times faster than a power.
                 values = values * base
-            return values
+            return np.asarray(values)
         values = products - row_squares[:, None] / 2
         values -= column_squares / 2
         values *= 2 * self.shape  # Now -gamma |x - y|^2.

@@ -1,160 +1,211 @@
 """From labelled photos to a run, with figures from photos that had no part in any choice."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dermwave.errors import PhotoError, UnusablePhotoError
+from dermwave.errors import DermwaveError
 from dermwave.features import FeatureSet
-from dermwave.features.feature_set import Scaling
-from dermwave.imaging.frame import read_frame
-from dermwave.model import Prediction
-from dermwave.model.screening import examine_frame
+from dermwave.model import Model, Prediction
+from dermwave.model.gate import Gate
+from dermwave.model.novelty import NoveltyDetector
+from dermwave.model.screening import refusal
 from dermwave.wavelets import FilterBank
-from dermwave_train.arrays import Bools, Floats
-from dermwave_train.data import OTHER_LABELS, DataSet
-from dermwave_train.evaluation.folds import assign_folds, require_both_classes
+from dermwave_train.arrays import Bools, Ints
+from dermwave_train.data import DataSet
+from dermwave_train.evaluation.folds import MIN_GROUPS, require_both_classes
+from dermwave_train.evaluation.outcomes import Share
 from dermwave_train.evaluation.verdicts import Evaluation
-from dermwave_train.execution.cache import Arrays
 from dermwave_train.execution.runner import TaskRunner
-from dermwave_train.modelling import fitting
-from dermwave_train.modelling.augmentation import AUGMENTATIONS
-from dermwave_train.modelling.calibration import Sigmoid
-from dermwave_train.modelling.fitting import Choice, Examples
+from dermwave_train.modelling import card
+from dermwave_train.modelling.classifier import Classifier, Design, classes_of, contrasts_for, fit_classifier
+from dermwave_train.modelling.examples import Examples
+from dermwave_train.modelling.gate_examples import DERMOSCOPY, GateExamples, collect_gate_examples
+from dermwave_train.modelling.gate_fitting import fit_gate
+from dermwave_train.modelling.measuring import Measured, measure_all
 from dermwave_train.modelling.run import Run
-from dermwave_train.modelling.svm import Setting
 
 FOLDS = 5
+
+
+class Recipe(NamedTuple):
+    feature_set: FeatureSet
+    bank: FilterBank
+    design: Design
+    same_clinics: Sequence[Sequence[str]] = ()
+    """Sources that are left out together."""
+    other_pictures: Sequence[Path] = ()
+    """With these the run fits a gate of its own, on every other one. Else it has the built-in model's."""
+
+
+class Screen(NamedTuple):
+    """All that is fitted, and that a photo which passes the plain rules then meets."""
+
+    gate: Gate
+    novelty: NoveltyDetector
+    classifier: Classifier
+
+    def predict(self, measured: Measured, chosen: Bools) -> list[Prediction]:
+        rows, (contrasts, _, threshold) = measured.examples[chosen].rows, self.classifier
+        names = (str(sample.path) for sample in measured.dataset.where(chosen).samples)
+        scored = zip(
+            names, rows, measured.gate_rows[chosen], *self.classifier.score_with_heads(rows), strict=True
+        )
+        return [
+            Prediction(name, "unusable", reason=reason)
+            if (reason := refusal(self.gate, gate_row, self.novelty, row))
+            else Prediction.of_score(
+                name, float(score), dict(zip(contrasts, heads.tolist(), strict=False)), threshold
+            )
+            for name, row, gate_row, score, heads in scored
+        ]
 
 
 @dataclass(frozen=True)
 class Training:
     run: Run
     out_of_fold: Evaluation
+    """Each fold's photos are judged at that fold's own threshold."""
     sources_left_out: Evaluation | None
 
 
-def train(
-    runner: TaskRunner, dataset: DataSet, feature_set: FeatureSet, bank: FilterBank, kernel: str, seed: int
-) -> Training:
-    both = dataset.melanomas_and_nevi()
-    require_both_classes(both.is_melanoma, both.groups)
-    given = dataset
-    dataset, everything, unjudged = collect_examples(runner, given, feature_set, bank, seed)
-    is_other = dataset.is_other
-    examples, scaling = everything[~is_other], feature_set.scaling
-    require_both_classes(examples.is_melanoma, examples.groups)
-
-    # Other diagnoses are never trained on, so the final model can say what it makes of them.
-    folds = np.full(len(dataset), -1)
-    folds[~is_other] = assign_folds(examples.is_melanoma, examples.groups, FOLDS, seed)
-    sources = examples.sources_to_leave_out()
-    held_out = [
-        is_other,
-        *(folds == fold for fold in range(FOLDS)),
-        *(~is_other & (everything.sources == s) for s in sources),
-    ]
-
-    def arguments(test: Bools) -> tuple[Any, ...]:
-        training = examples if test is is_other else everything[~is_other & everything.apart_from(test)]
-        return scaling, training, everything[test].rows, kernel, seed
-
-    results = dict(runner.map("fitting", _fit_and_score, held_out, arguments))
-    c, shape, slope, offset, threshold = results[0]["choice"].tolist()
-    choice = Choice(Setting(kernel, c, shape), Sigmoid(slope, offset), threshold)
-
-    def evaluation(parts: range, also: list[Prediction]) -> Evaluation:
-        by_path = {prediction.image: prediction for prediction in also}
-        for part in parts:
-            paths = (str(sample.path) for sample in dataset.where(held_out[part]).samples)
-            for path, score in zip(paths, results[part]["scores"].tolist(), strict=True):
-                by_path[path] = Prediction.of_score(path, score, results[part]["choice"][-1])
-        photos = replace(
-            given.where(str(sample.path) in by_path for sample in given.samples), notes=dataset.notes
+def train(runner: TaskRunner, dataset: DataSet, recipe: Recipe) -> Training:
+    _require_enough(dataset, recipe)
+    gate_bank = recipe.bank if recipe.other_pictures else built_in_gate().bank
+    measured = measure_all(runner, dataset, recipe.feature_set, recipe.bank, gate_bank, recipe.design.seed)
+    _require_enough(measured.dataset, recipe)
+    gate_examples = None
+    if recipe.other_pictures:
+        gate_examples = collect_gate_examples(
+            runner, measured, recipe.other_pictures, gate_bank, recipe.design.seed
         )
-        return Evaluation(photos, [by_path[str(sample.path)] for sample in photos.samples], threshold)
+    return train_on(runner, dataset, measured, gate_examples, recipe)
 
-    out_of_fold = evaluation(range(1 + FOLDS), unjudged)
-    left_out = evaluation(range(1 + FOLDS, len(held_out)), []) if sources else None
-    fingerprints = sorted(
-        mark for sample in dataset.melanomas_and_nevi().samples for mark in sample.fingerprints
+
+def train_on(
+    runner: TaskRunner, given: DataSet, measured: Measured, gate_examples: GateExamples | None, recipe: Recipe
+) -> Training:
+    examples, licence = measured.examples, card.licence_of(given)
+    contrasts, fold_of = contrasts_for(examples), examples.folds(FOLDS, recipe.design.seed)
+    folds = [fold_of == fold for fold in range(FOLDS)]
+    clinics = clinics_to_leave_out(examples, recipe.same_clinics)
+    test_pictures = -1 - np.arange(1, len(recipe.other_pictures), 2)
+
+    def arguments(task: tuple[Bools, bool]) -> tuple[Any, ...]:
+        held_out, is_clinic = task
+        unseen = np.concatenate([examples.groups[held_out], test_pictures])
+        training = examples[~np.isin(examples.groups, unseen)]
+        for_gate = gate_examples and gate_examples.where(~np.isin(gate_examples.groups, unseen))
+        return recipe, contrasts_for(training) if is_clinic else contrasts, training, for_gate, licence
+
+    nothing = np.zeros(len(fold_of), bool)
+    tasks = [(nothing, False), *((fold, False) for fold in folds), *((clinic, True) for clinic in clinics)]
+    final, *screens = (
+        screen for _, screen in sorted(dict(runner.map("fitting", _fit, tasks, arguments)).items())
     )
-    run = Run(feature_set, bank, scaling, choice, examples, fingerprints, _card(out_of_fold, left_out))
+
+    def evaluation(parts: list[Bools], judges: list[Screen]) -> Evaluation:
+        sources = set(examples.sources[np.any(parts, axis=0)])
+        judged = (
+            p for part, screen in zip(parts, judges, strict=True) for p in screen.predict(measured, part)
+        )
+        by_path = {prediction.image: prediction for prediction in (*measured.refused, *judged)}
+        photos = replace(
+            given.where(s.source in sources for s in given.samples), notes=measured.dataset.notes
+        )
+        return Evaluation(photos, [by_path[str(s.path)] for s in photos.samples], final.classifier.threshold)
+
+    out_of_fold = evaluation(folds, screens[:FOLDS])
+    left_out = evaluation(clinics, screens[FOLDS:]) if clinics else None
+    is_fitted_to = np.isin(examples.labels, classes_of(contrasts)) | bool(gate_examples)
+    facts = card.facts(measured.dataset.where(is_fitted_to), recipe.design.sensitivity, out_of_fold, left_out)
+    if gate_examples:
+        unseen_by = [
+            *((examples.groups[f], s) for f, s in zip(folds, screens, strict=False)),
+            (test_pictures, final),
+        ]
+        facts["refused_out_of_fold"] = _gate_figures(gate_examples, unseen_by)
+    fitted = examples[np.isin(examples.labels, classes_of(contrasts))]
+    fingerprints = sorted(
+        mark for s in measured.dataset.where(is_fitted_to).samples for mark in s.fingerprints
+    )
+    own_gate = final.gate if gate_examples else None
+    run = Run(
+        recipe.feature_set,
+        recipe.bank,
+        final.classifier,
+        own_gate,
+        fitted.rows,
+        fitted.labels,
+        fingerprints,
+        facts,
+    )
     return Training(run, out_of_fold, left_out)
 
 
-def collect_examples(
-    runner: TaskRunner, dataset: DataSet, feature_set: FeatureSet, bank: FilterBank, seed: int
-) -> tuple[DataSet, Examples, list[Prediction]]:
-    """Sets apart, with their verdicts, the photos that a device would not judge."""
-    views = np.empty((1 + len(feature_set.scaling.muting), len(dataset), len(feature_set.names)), np.float32)
-    unjudged = {}
-    for index, result in runner.map(
-        "features",
-        _views,
-        dataset.samples,
-        lambda sample: (sample.path, feature_set, bank, [seed, int(sample.digest, 16)]),
-        reads_photos=True,
-    ):
-        if "rows" in result:
-            views[:, index] = result["rows"]
-        else:
-            verdict, reason = result["refusal"].tolist()
-            unjudged[index] = Prediction(str(dataset.samples[index].path), verdict, reason=reason)
-    dataset = dataset.without({index: str(why.reason).partition(";")[0] for index, why in unjudged.items()})
-    views = np.delete(views, list(unjudged), axis=1)
-    return (
-        dataset,
-        Examples(views, dataset.is_melanoma, dataset.groups, dataset.sources),
-        list(unjudged.values()),
+def built_in_gate() -> Gate:
+    gate = Model.load().gate
+    assert gate
+    return gate
+
+
+def clinics_to_leave_out(examples: Examples, same_clinics: Sequence[Sequence[str]]) -> list[Bools]:
+    """The photos of each clinic that has enough melanomas and nevi, as have the others without it."""
+    sisters = {source: tuple(clinic) for clinic in same_clinics for source in clinic}
+    clinics = dict.fromkeys(sisters.get(source, (source,)) for source in examples.sources.tolist())
+
+    def has_enough(part: Bools) -> bool:
+        return min(map(examples[part].count_groups, ("melanoma", "nevus"))) >= MIN_GROUPS
+
+    parts = (np.isin(examples.sources, clinic) for clinic in clinics)
+    return [
+        part
+        for part in parts
+        if has_enough(part) and has_enough(~np.isin(examples.groups, examples.groups[part]))
+    ]
+
+
+def _require_enough(dataset: DataSet, recipe: Recipe) -> None:
+    both, named = (
+        dataset.melanomas_and_nevi(),
+        [source for clinic in recipe.same_clinics for source in clinic],
     )
-
-
-def _views(path: Path, feature_set: FeatureSet, bank: FilterBank, seed: list[int]) -> Arrays:
-    try:
-        frame = read_frame(path)
-        row = examine_frame(frame, feature_set, bank).measurement.row
-    except (PhotoError, UnusablePhotoError) as error:
-        return {"refusal": np.array(["error" if isinstance(error, PhotoError) else "unusable", str(error)])}
-    random = np.random.default_rng(seed)
-    copies = (AUGMENTATIONS[name](frame, random) for name in feature_set.scaling.muting)
-    return {"rows": np.array([row, *(feature_set.extract(copy, bank) for copy in copies)], np.float32)}
-
-
-def _fit_and_score(scaling: Scaling, training: Examples, rows: Floats, kernel: str, seed: int) -> Arrays:
-    choice = fitting.choose(scaling, training, kernel, seed)
-    decisions = (
-        fitting.fit(scaling, training, choice.setting).decision_function(rows) if len(rows) else np.empty(0)
-    )
-    return {
-        "choice": np.array([*choice.setting[1:], *choice.sigmoid, choice.threshold]),
-        "scores": choice.sigmoid(decisions),
-    }
-
-
-def _card(out_of_fold: Evaluation, left_out: Evaluation | None) -> dict[str, Any]:
-    """What the data and the figures add to the model card. It names no photo and no patient."""
-    trained_on = out_of_fold.dataset.melanomas_and_nevi()
-    credits = dict.fromkeys(
-        f"{sample.source}: {sample.credit}" for sample in trained_on.samples if sample.credit
-    )
-    card: dict[str, Any] = {
-        "data": {part: f"{out_of_fold.class_counts(part)} melanomas / nevi" for part in out_of_fold.parts},
-        "credits": list(credits),
-        "operating_point": f"The threshold aims at {fitting.SENSITIVITY:.0%} sensitivity. "
-        f"Check it with your own camera.",
-        f"figures_over_{FOLDS}_folds_by_lesion": out_of_fold.headline(),
-    }
-    if any("NC" in credit.upper().replace(" ", "-").split("-") for credit in credits):
-        card["licence"] = "CC BY-NC 4.0: for non-commercial use only, as its training data requires."
-    if left_out:
-        card["figures_with_each_source_left_out"] = left_out.headline()
-    if others := sum((out_of_fold.verdicts.get(label, Counter()) for label in OTHER_LABELS), Counter[str]()):
-        card["other_diagnoses"] = (
-            f"Never trained on. Of {others.total()} lesions that are neither melanoma nor nevus, "
-            f"it calls {others['suspicious']} suspicious and {others['unusable']} unusable."
+    require_both_classes(both.is_melanoma, both.groups)
+    if wrong := [source for source in named if source not in dataset.sources or named.count(source) > 1]:
+        known = ", ".join(dict.fromkeys(dataset.sources.tolist()))
+        raise DermwaveError(
+            f"--same-clinic names {wrong[0]!r} twice, or it is not one of the sources: {known}"
         )
-    return card
+
+
+def _fit(
+    recipe: Recipe,
+    contrasts: tuple[str, ...],
+    examples: Examples,
+    for_gate: GateExamples | None,
+    licence: str,
+) -> Screen:
+    examples = examples[np.isin(examples.labels, classes_of(contrasts))]
+    return Screen(
+        fit_gate(for_gate, recipe.bank, licence, recipe.design.seed) if for_gate else built_in_gate(),
+        NoveltyDetector.fit(recipe.feature_set, examples.rows),
+        fit_classifier(recipe.design, contrasts, examples),
+    )
+
+
+def _gate_figures(examples: GateExamples, unseen_by: list[tuple[Ints, Screen]]) -> dict[str, str]:
+    """How many pictures of each kind are refused by a screen that never saw their group."""
+    figures = {}
+    for kind in dict.fromkeys(examples.kinds[examples.kinds != DERMOSCOPY].tolist()):
+        of_kind = examples.where(examples.kinds == kind)
+        of_kind = of_kind.where(of_kind.is_original) if of_kind.is_original.any() else of_kind
+        refused = [
+            bool(np.isnan(row[0]) or refusal(screen.gate, row, screen.novelty, row))
+            for groups, screen in unseen_by
+            for row in of_kind.rows[np.isin(of_kind.groups, groups)].astype(np.float64)
+        ]
+        figures[kind] = str(Share(sum(refused), len(refused)))
+    return figures

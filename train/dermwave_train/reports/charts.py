@@ -68,7 +68,10 @@ def roc(series: Mapping[str, tuple[Bools, Floats]], threshold: float) -> str:
 
 def calibration(series: Mapping[str, tuple[Bools, Floats]]) -> str:
     figure, axes = _unit_square("mean score", "share of melanomas")
-    for is_melanoma, scores in series.values():
+    for labels, ranks in series.values():
+        is_melanoma, scores = labels[ranks <= 1], ranks[ranks <= 1]  # A refusal has no score.
+        if not len(scores):
+            continue
         bins = int(np.clip(len(scores) // 40, 2, 10))
         shares, means = calibration_curve(is_melanoma, scores, n_bins=bins, strategy="quantile")
         axes.plot(means, shares, "o-", markersize=4)

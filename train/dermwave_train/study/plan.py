@@ -35,6 +35,11 @@ class Plan:
     seed: int = 0
 
     @property
+    def is_as_trained(self) -> bool:
+        """Whether a cell is `train`'s model, with its scaler and heads. Else it is the paper's SVM."""
+        return bool(self.feature_set.scaling.muting)
+
+    @property
     def twins(self) -> dict[str, str]:
         """Maps each wavelet to the first with the same taps, which is computed for both."""
         first: dict[object, str] = {}
@@ -52,8 +57,9 @@ def size_name(size: Size) -> str:
 
 def settle(plan: Plan, dataset: DataSet) -> tuple[Plan, DataSet, list[str]]:
     """Fixes the resolutions and the photos, the same for all of them, and remarks on both."""
-    dataset = dataset.melanomas_and_nevi()
-    require_both_classes(dataset.is_melanoma, dataset.groups)
+    both = dataset.melanomas_and_nevi()
+    require_both_classes(both.is_melanoma, both.groups)
+    dataset = dataset.where(dataset.labels != "other") if plan.is_as_trained else both
     lacking = {
         size: [index for index, sample in enumerate(dataset.samples) if scale_to_fit(sample.size, size) > 1]
         for size in plan.resolutions or RESOLUTIONS
@@ -89,7 +95,7 @@ def settle(plan: Plan, dataset: DataSet) -> tuple[Plan, DataSet, list[str]]:
 
 def sample_of(dataset: DataSet, limit: int, seed: int, ratio: float = np.inf) -> tuple[DataSet, list[str]]:
     """About `limit` photos at most, and a remark if any were left out."""
-    chosen = subsample(dataset.is_melanoma, dataset.groups, limit, seed, ratio)
+    chosen = subsample(dataset.is_cancer, dataset.groups, limit, seed, ratio)
     sample = dataset.where(chosen)
     require_both_classes(sample.is_melanoma, sample.groups)
     remark = f"Studied a random sample of {len(sample)} of the {len(dataset)} photos."

@@ -70,8 +70,8 @@ class Results:
                         "within_noise_of_best": None if gap is None else gap.high >= 0,
                         "screening_auc": selection.screened[cell].best.auc,
                         "c": setting.c,
-                        "gamma": setting.shape / len(self.plan.feature_set.names)
-                        if cell.kernel == "gaussian"
+                        "gamma": setting.shape / self._axes
+                        if cell.kernel in ("gaussian", "cauchy")
                         else None,
                         "degree": int(setting.shape) if cell.kernel == "polynomial" else None,
                         "support_vectors": round(outcome.best.support_vectors),
@@ -80,6 +80,11 @@ class Results:
                     }
                 )
         return rows
+
+    @property
+    def _axes(self) -> int:
+        """How many numbers the SVM sees."""
+        return self.plan.feature_set.scaling.axes or len(self.plan.feature_set.names)
 
     def _deployment(self) -> dict[str, Any] | None:
         if self.findings.nested_auc is None:
@@ -100,14 +105,14 @@ class Results:
             "cost": {
                 "transform_multiply_adds": round(taps_per_sample * self.plan.feature_set.filtered_samples),
                 "support_vectors": vectors,
-                "svm_multiply_adds": vectors * len(self.plan.feature_set.names),
+                "svm_multiply_adds": vectors * self._axes,
             },
         }
 
     def _resampled(self, outcome: Outcome) -> Floats:
         photos = outcome.folds.photos
         area = partial(
-            mean_fold_auc, self.dataset.is_melanoma[photos], outcome.best.decisions, outcome.folds.fold_of
+            mean_fold_auc, self.dataset.is_cancer[photos], outcome.best.decisions, outcome.folds.fold_of
         )
         return resample(area, self.dataset.groups[photos])
 

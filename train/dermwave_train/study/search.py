@@ -5,7 +5,7 @@ and is then scored on that fold.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -14,13 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dermwave.imaging.frame import FRAME_SIZE
-from dermwave_train.arrays import Bools, Floats, Ints
+from dermwave_train.arrays import Ints
 from dermwave_train.evaluation.folds import assign_folds, subsample
 from dermwave_train.evaluation.metrics import Estimate, mean_fold_auc, resample, widened
 from dermwave_train.execution.cache import Arrays
 from dermwave_train.execution.runner import TaskRunner
-from dermwave_train.modelling import svm
+from dermwave_train.modelling.examples import Examples
 from dermwave_train.modelling.svm import Setting, Trial
+from dermwave_train.study import cells as cell_work
 from dermwave_train.study import ranking
 from dermwave_train.study.plan import Plan
 from dermwave_train.study.ranking import Cell
@@ -77,12 +78,12 @@ class Search:
     runner: TaskRunner
     plan: Plan
     features: NDArray[np.float32]
-    """Indexed [distinct wavelet, resolution, photo, feature]."""
-    is_melanoma: Bools
-    groups: Ints
+    """Indexed [distinct wavelet, resolution, view, photo, feature]."""
+    examples: Examples
+    """The photos' labels and groups. Each cell has its own views."""
 
     def run(self) -> Findings:
-        whole = self._selection(np.arange(len(self.groups)), FOLDS)
+        whole = self._selection(np.arange(len(self.examples.groups)), FOLDS)
         outer = whole.everything.fold_of
         nested = FRAME_SIZE in self.plan.resolutions
         inner = [
@@ -97,19 +98,27 @@ class Search:
         ]
         scored = self._score("testing the winners", inner, tests)
         decisions = sum(outcome.best.decisions for outcomes in scored for outcome in outcomes.values())
-        area = resample(partial(mean_fold_auc, self.is_melanoma, np.asarray(decisions), outer), self.groups)
+        area = resample(
+            partial(mean_fold_auc, self.examples.is_cancer, np.asarray(decisions), outer),
+            self.examples.groups,
+        )
         area = widened(area, FOLDS).clip(0, 1)
         return Findings(whole, Estimate.from_resamples(area), [selection.winner for selection in inner])
 
     def _selection(self, photos: Ints, count: int) -> Selection:
         def folds(photos: Ints) -> Folds:
             return Folds(
-                photos, assign_folds(self.is_melanoma[photos], self.groups[photos], count, self.plan.seed)
+                photos,
+                assign_folds(
+                    self.examples.is_cancer[photos], self.examples.groups[photos], count, self.plan.seed
+                ),
             )
 
         if self.plan.exhaustive or len(photos) <= SEARCH_PHOTOS:
             return Selection(everything := folds(photos), everything)
-        chosen = subsample(self.is_melanoma[photos], self.groups[photos], SEARCH_PHOTOS, self.plan.seed)
+        chosen = subsample(
+            self.examples.is_cancer[photos], self.examples.groups[photos], SEARCH_PHOTOS, self.plan.seed
+        )
         return Selection(folds(photos), folds(photos[chosen]))
 
     def _select(self, selections: list[Selection]) -> None:
@@ -146,7 +155,7 @@ class Search:
         self, title: str, work: list[tuple[Folds, list[Cell]]], budget: int
     ) -> list[dict[Cell, Outcome]]:
         return self._each_cell(
-            title, _tune, work, lambda _, cells: ([c.kernel for c in cells], budget, self.plan.seed)
+            title, cell_work.tune, work, lambda _, cells: ([c.kernel for c in cells], budget, self.plan.seed)
         )
 
     def _score(
@@ -155,9 +164,9 @@ class Search:
         """Cross-validates each cell with the setting that its selection found."""
         return self._each_cell(
             title,
-            _score,
+            cell_work.score,
             work,
-            lambda i, cells: ([selections[i].finalists[cell].best.setting for cell in cells],),
+            lambda i, cells: ([selections[i].finalists[cell].best.setting for cell in cells], self.plan.seed),
         )
 
     def _each_cell(
@@ -182,10 +191,15 @@ class Search:
         def arguments(task: tuple[int, list[Cell]]) -> tuple[Any, ...]:
             index, cells = task
             folds = work[index][0]
-            rows = self.features[
+            views = self.features[
                 wavelets.index(cells[0].wavelet), self.plan.resolutions.index(cells[0].resolution)
             ]
-            return rows[folds.photos], self.is_melanoma[folds.photos], folds.fold_of, *options(index, cells)
+            return (
+                replace(self.examples, views=views)[folds.photos],
+                self.plan.feature_set.scaling,
+                folds.fold_of,
+                *options(index, cells),
+            )
 
         found = {}
         for number, result in self.runner.map(title, function, tasks, arguments):
@@ -197,26 +211,3 @@ class Search:
                 best = Trial(Setting(cell.kernel, c, shape), area, decisions, vectors, 0)
                 found[index, cell] = Outcome(best, work[index][0], int(trials), int(unconverged))
         return [{cell: found[index, cell] for cell in cells} for index, (_, cells) in enumerate(work)]
-
-
-def _tune(
-    rows: Floats, is_melanoma: Bools, fold_of: Ints, kernels: list[str], budget: int, seed: int
-) -> Arrays:
-    folds = list(svm.splits(rows, fold_of))
-    return _pack([svm.tune(folds, is_melanoma, kernel, budget, seed) for kernel in kernels])
-
-
-def _score(rows: Floats, is_melanoma: Bools, fold_of: Ints, settings: list[Setting]) -> Arrays:
-    return _pack([[trial] for trial in svm.cross_validate(svm.splits(rows, fold_of), is_melanoma, settings)])
-
-
-def _pack(searches: Iterable[Sequence[Trial]]) -> Arrays:
-    figures, decisions = [], []
-    for trials in searches:
-        best = svm.best(trials)
-        unconverged = sum(trial.unconverged for trial in trials)
-        figures.append(
-            [best.setting.c, best.setting.shape, best.auc, best.support_vectors, len(trials), unconverged]
-        )
-        decisions.append(best.decisions)
-    return {"figures": np.array(figures), "decisions": np.array(decisions)}

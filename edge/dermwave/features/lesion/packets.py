@@ -16,10 +16,14 @@ from dermwave.wavelets import SECOND_LEVEL, FilterBank
 
 _TRANSPOSED = str.maketrans("hv", "vh")
 _PAIRS = sorted({min(band, band.translate(_TRANSPOSED)) for band in SECOND_LEVEL} - {"aa"})
-_BANDS = np.array([[SECOND_LEVEL.index(band) for band in (pair, pair.translate(_TRANSPOSED))] for pair in _PAIRS])
+_BANDS = np.array(
+    [[SECOND_LEVEL.index(band) for band in (pair, pair.translate(_TRANSPOSED))] for pair in _PAIRS]
+)
 
 NAMES = tuple(
-    f"{statistic}:packet_{pair}" for statistic in ("lesion_mean", "core_less_rim", "skin_mean") for pair in _PAIRS
+    f"{statistic}:packet_{pair}"
+    for statistic in ("lesion_mean", "core_less_rim", "skin_mean")
+    for pair in _PAIRS
 )
 
 

@@ -91,7 +91,9 @@ VERSION_1 = FeatureSet(
     filtered_samples=6 * (284 * 216 + 3 * 142 * 108 + 71 * 54),
     novelty_features=tuple(filter(_is_summary, Version1.NAMES)),
     # Set by hand on the same three sources, for AUC and steady verdicts. 64 axes lost accuracy.
-    scaling=Scaling({"another_moment": 15.0, "another_camera": 0.5}, 96, tuple(map(_emphasis, Version1.NAMES))),
+    scaling=Scaling(
+        {"another_moment": 15.0, "another_camera": 0.5}, 96, tuple(map(_emphasis, Version1.NAMES))
+    ),
     traits=(
         ("asymmetry of pigment", "lopsidedness:lightness"),
         ("border irregularity", "shape:perimeter"),
@@ -107,6 +109,8 @@ VERSION_2 = VERSION_1._replace(
     filtered_samples=6 * (284 * 212 + 3 * 142 * 106 + 71 * 53) + 4 * 284 * 212,
     novelty_features=tuple(filter(_is_summary, Version2.NAMES)),
     # The axes and the sources' muting are the best of three each, by mean AUC with a corpus clinic left out.
-    scaling=VERSION_1.scaling._replace(axes=160, emphasis=tuple(map(_emphasis, Version2.NAMES)), source_muting=3),
+    scaling=VERSION_1.scaling._replace(
+        axes=160, emphasis=tuple(map(_emphasis, Version2.NAMES)), source_muting=3
+    ),
     is_halved=True,
 )

@@ -15,8 +15,9 @@ from dermwave_train.compare.learners import Learner
 from dermwave_train.compare.learners.tuning import tuning_folds
 from dermwave_train.compare.selection.optimiser import minimise
 from dermwave_train.evaluation.metrics import mcc
-from dermwave_train.modelling import fitting, svm
-from dermwave_train.modelling.fitting import Examples
+from dermwave_train.modelling import svm
+from dermwave_train.modelling.classifier import Design, fit_classifier
+from dermwave_train.modelling.examples import Examples
 from dermwave_train.modelling.svm import Setting
 
 _SEARCH_PHOTOS = 500
@@ -30,19 +31,15 @@ class ScreeningSvm(Learner):
     seed: int = 0
 
     def fit(self, rows: Floats, is_melanoma: Bools, groups: Ints, sources: NDArray[np.str_]) -> Self:
-        examples = Examples(views_of(rows, self.scaling), is_melanoma, groups, sources)
-        self.choice_ = fitting.choose(self.scaling, examples, "gaussian", self.seed)
-        self.pipeline_ = fitting.fit(self.scaling, examples, self.choice_.setting)
+        examples = examples_of(rows, self.scaling, is_melanoma, groups, sources)
+        self.classifier_ = fit_classifier(Design(self.scaling, seed=self.seed), ("melanoma",), examples)
         return self
 
     def decision_function(self, rows: Floats) -> Floats:
-        slope, offset = self.choice_.sigmoid
-        return np.asarray(
-            slope * self.pipeline_.decision_function(rows) + offset - logit(self.choice_.threshold)
-        )
+        return np.asarray(self.classifier_.logits(rows)[:, 0] - logit(self.classifier_.threshold))
 
     def choices(self, names: Sequence[str]) -> list[str]:
-        return [_in_words(self.choice_.setting)]
+        return [_in_words(self.classifier_.logits.setting)]
 
 
 @dataclass(eq=False, repr=False)
@@ -87,9 +84,12 @@ class SearchedSvm(Learner):
         return switches >= min(0, switches.max()), setting
 
 
-def views_of(rows: Floats, scaling: Scaling) -> NDArray[np.float32]:
-    """Parts training rows into the photos' own features and those of each altered copy."""
-    return np.array(np.hsplit(rows, 1 + len(scaling.muting)), np.float32)
+def examples_of(
+    rows: Floats, scaling: Scaling, is_melanoma: Bools, groups: Ints, sources: NDArray[np.str_]
+) -> Examples:
+    """Parts training rows into the photos' own features and those of each augmented copy."""
+    views = np.array(np.hsplit(rows, 1 + len(scaling.muting)), np.float32)
+    return Examples(views, np.where(is_melanoma, "melanoma", "nevus"), groups, groups, sources)
 
 
 def _in_words(setting: Setting) -> str:
