@@ -45,9 +45,11 @@ lint: $(VENV)/dev.stamp
 wheels: $(VENV)/dev.stamp
 	$(BIN)/python -m dermwave_bench.emulation.wheels
 
+# At 95%, the corpus's screening clinic would have fewer than 45% of its harmless lesions cleared.
 model: $(VENV)/dev.stamp
-	@test -d "$(DATA)" || { echo "Name the folder that holds the data sets: make model DATA=..." >&2; exit 2; }
-	set -- "$(DATA)"/*/labels.csv; test -f "$$1" || set -- "$(DATA)"; $(BIN)/dermwave train "$$@" -o build/run
+	@test -d "$(DATA)" -a -d "$(PICTURES)" || { echo "Name the corpus and other pictures: make model DATA=... PICTURES=..." >&2; exit 2; }
+	$(BIN)/dermwave train "$(DATA)"/*/labels.csv -o build/run --other-pictures "$(PICTURES)" --sensitivity 0.93 \
+	  --same-clinic isic2016,msk2019 --same-clinic bcn-acral,bcn2019
 	$(BIN)/dermwave export build/run -o edge/dermwave/model/builtin.onnx
 
 bench: $(VENV)/dev.stamp

@@ -79,3 +79,23 @@ def unseen_photos(real_data, tmp_path_factory):
             with Image.open(real_data / "ham10000" / row["image"]) as image:
                 image.save(folder / label / f"{label}_{number}.jpg", quality=95)
     return folder
+
+
+@pytest.fixture(scope="session")
+def four_classes(real_data, tmp_path_factory):
+    """Two clinics' label tables, each with 15 real lesions of each class, under names that no model knows."""
+    root = tmp_path_factory.mktemp("four_classes")
+    lesions = {
+        s.lesion: s
+        for s in pytest.importorskip("dermwave_train.data").load_dataset([real_data / "ham10000"]).samples
+    }
+    for half, name in enumerate(("north", "south")):
+        (root / name).mkdir()
+        lines = ["image,diagnosis,skin_tone"]
+        for label in ("melanoma", "other_cancer", "nevus", "other_harmless"):
+            for sample in [s for s in lesions.values() if s.label == label][half:30:2]:
+                with Image.open(sample.path) as image:
+                    image.save(root / name / f"{len(lines)}.jpg", quality=95)
+                lines.append(f"{len(lines)}.jpg,{sample.diagnosis},type {1 + len(lines) % 2}")
+        (root / name / "labels.csv").write_text("\n".join(lines))
+    return [root / "north", root / "south"]

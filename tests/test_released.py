@@ -52,6 +52,14 @@ def test_every_command_takes_a_released_model(format_1, name, dermwave, real_pho
     assert Model.load(tmp_path / "local.onnx").threshold != Model.load(model).threshold
 
 
+@pytest.mark.parametrize("name", MODELS)
+def test_a_released_model_borrows_the_gate_and_keeps_its_one_head(format_1, name, model, mole):
+    released = Model.load(format_1 / name)
+    assert released.gate.to_dict() == model.gate.to_dict()
+    assert "too few colours" in released.predict(mole.quantize(256)).reason
+    assert released.metadata.heads == ("melanoma",)
+
+
 @pytest.mark.parametrize("features", ["lesion", "paper"])
 def test_a_run_exports_to_its_released_model(format_1, features, dermwave, tmp_path):
     assert dermwave("export", format_1 / f"run-{features}", "-o", tmp_path / "model.onnx")[0] == 0

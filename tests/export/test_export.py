@@ -119,6 +119,17 @@ def test_a_users_own_pipeline_judges_photos(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("version", [None, 1])
+def test_rows_stored_from_version_1_still_export(version, mole, tmp_path):
+    rows = [extract_features(draw_lesion(seed, seed % 2), "lesion", BANK, version=1) for seed in range(12)]
+    pipeline = PIPELINES["logistic"]().fit(rows, LABELS[:12])
+    model = exported(pipeline, tmp_path / "old.onnx", feature_set="lesion", version=version)
+    (expected,) = pipeline.predict_proba([extract_features(mole, "lesion", BANK, version=1)])[:, 1]
+    assert model.predict(mole).scores == {"melanoma": pytest.approx(expected, abs=1e-4)}
+    with pytest.raises(DermwaveError, match="version 2 of 'lesion' has 389"):
+        exported(pipeline, tmp_path / "new.onnx", feature_set="lesion", version=2)
+
+
 @pytest.fixture(scope="module", params=["paper", "lesion"])
 def run(request, clinic, tmp_path_factory):
     from dermwave.cli import main

@@ -4,32 +4,28 @@ import contextlib
 import io
 import re
 import threading
-from collections.abc import Callable
-from importlib import import_module
-from typing import BinaryIO, NamedTuple, TypeAlias
+from typing import BinaryIO, NamedTuple
 
 from PIL import Image, ImageSequence
+from PIL.JpegImagePlugin import JpegImageFile
 
 from dermwave.errors import PhotoError
-
-_Reader: TypeAlias = Callable[[BinaryIO], Image.Image]
 
 
 class Format(NamedTuple):
     name: str
     signature: bytes
     """A pattern for the start of a file."""
-    reader: str
-    """Its Pillow class. `Image.open` would load other formats' too, and give a JPEG's previews as frames."""
+    pillow_name: str
 
 
-JPEG = Format("JPEG", rb"\xff\xd8\xff", "PIL.JpegImagePlugin.JpegImageFile")
-PNG = Format("PNG", rb"\x89PNG", "PIL.PngImagePlugin.PngImageFile")
-HEIC = Format("HEIC", rb"....ftyp(heic|heix|hevc|mif1|msf1)", "pillow_heif.HeifImageFile")
-TIFF = Format("TIFF", rb"II[*+]\x00|MM\x00[*+]", "PIL.TiffImagePlugin.TiffImageFile")
-BMP = Format("BMP", rb"BM.{13}\x00\x00\x00", "PIL.BmpImagePlugin.BmpImageFile")
-WEBP = Format("WebP", rb"RIFF....WEBP", "PIL.WebPImagePlugin.WebPImageFile")
-GIF = Format("GIF", rb"GIF8", "PIL.GifImagePlugin.GifImageFile")
+JPEG = Format("JPEG", rb"\xff\xd8\xff", "JPEG")
+PNG = Format("PNG", rb"\x89PNG", "PNG")
+HEIC = Format("HEIC", rb"....ftyp(heic|heix|hevc|mif1|msf1)", "HEIF")
+TIFF = Format("TIFF", rb"II[*+]\x00|MM\x00[*+]", "TIFF")
+BMP = Format("BMP", rb"BM.{13}\x00\x00\x00", "BMP")
+WEBP = Format("WebP", rb"RIFF....WEBP", "WEBP")
+GIF = Format("GIF", rb"GIF8", "GIF")
 FORMATS = (JPEG, PNG, HEIC, TIFF, BMP, WEBP, GIF)
 
 _BOMB_GUARD = threading.Lock()
@@ -48,7 +44,7 @@ def format_of(file: BinaryIO) -> Format | None:
 
 def open_picture(file: BinaryIO, file_format: Format) -> Image.Image:
     """The file's main picture, with no pixel decoded yet. Raises PhotoError if it has several."""
-    image = _open_jpeg(file) if file_format is JPEG else _reader(file_format)(file)
+    image = _open_jpeg(file) if file_format is JPEG else _open_at_any_size(file, file_format)
     if file_format is TIFF:
         _seek_only_page(image)
     # A JPEG's further pictures, and a HEIC's thumbnails and depth maps, are not counted as frames.
@@ -64,37 +60,40 @@ def check_one_frame(image: Image.Image) -> None:
             raise PhotoError("the image has several pages or frames; pass a `copy()` of each")
 
 
-def _reader(file_format: Format) -> _Reader:
-    module, _, name = file_format.reader.rpartition(".")
-    try:
-        reader: _Reader = getattr(import_module(module), name)
-    except ImportError as error:
-        if file_format is not HEIC:
-            raise
-        raise PhotoError("a HEIC photo needs the extra [heic]: pip install pillow-heif") from error
-    return reader
+def _open(file: BinaryIO, file_format: Format) -> Image.Image:
+    file.seek(0)
+    if file_format is JPEG:
+        # The one use of a plug-in's class. `Image.open` first loads four more plug-ins, which adds
+        # 3% to a cold start on ARM, and it opens a camera's previews as frames.
+        return JpegImageFile(file)
+    if file_format is HEIC:
+        try:
+            from pillow_heif import register_heif_opener
+        except ImportError as error:
+            raise PhotoError("a HEIC photo needs the extra [heic]: pip install pillow-heif") from error
+        register_heif_opener()
+    return Image.open(file, formats=[file_format.pillow_name])
 
 
 def _open_jpeg(file: BinaryIO) -> Image.Image:
     """Without its EXIF, if that is damaged and the program turns Pillow's warning into an error."""
     with contextlib.suppress(UserWarning):
-        return _open_jpeg_of_any_size(file)
+        return _open_at_any_size(file, JPEG)
     file.seek(0)
-    return _open_jpeg_of_any_size(io.BytesIO(file.read().replace(_EXIF_MARK, bytes(len(_EXIF_MARK)))))
+    return _open_at_any_size(io.BytesIO(file.read().replace(_EXIF_MARK, bytes(len(_EXIF_MARK)))), JPEG)
 
 
-def _open_jpeg_of_any_size(file: BinaryIO) -> Image.Image:
+def _open_at_any_size(file: BinaryIO, file_format: Format) -> Image.Image:
     """Pillow's bomb guard refuses a 200-megapixel phone photo, and has one setting for the whole process.
 
-    So it is lifted only for a JPEG that trips it, and only while the header is read.
+    So it is lifted only for a file that trips it, and only while the header is read. Our own limits follow.
     """
     with contextlib.suppress(Image.DecompressionBombError, Image.DecompressionBombWarning):
-        return _reader(JPEG)(file)
-    file.seek(0)
+        return _open(file, file_format)
     with _BOMB_GUARD:
         usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
         try:
-            return _reader(JPEG)(file)
+            return _open(file, file_format)
         finally:
             Image.MAX_IMAGE_PIXELS = usual
 

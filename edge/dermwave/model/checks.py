@@ -18,6 +18,8 @@ from dermwave.imaging.frame import PALETTE_COLOURS, Frame
 CHANNELS_REVERSED = (
     "blue where skin is red; if its channels are in blue-green-red (BGR) order, give them as RGB"
 )
+BLURRED = "blurred; hold still, focus and take it again"
+_TOO_DARK = "too dark; take off the lens cap, turn on the light or raise the exposure"
 
 _DARKEST, _BRIGHTEST = 65, 252  # Grey levels: of the field's 90th percentile, and of its median.
 _LEAST_CHROMA = 0.02
@@ -27,6 +29,8 @@ _LEAST_SHARPNESS = 0.26  # The lesion's curvature at the finest level, over that
 
 def check_size(frame: Frame) -> None:
     if frame.enlargement > 2 or min(frame.rgb.shape[:2]) < (64 if frame.is_halved else 128):
+        if frame.rgb.max() < _DARKEST:  # Most of a black photo is cropped off, as its border.
+            raise UnusablePhotoError(_TOO_DARK)
         raise UnusablePhotoError("too small or too narrow; use a photo of at least 284x213 pixels")
 
 
@@ -38,7 +42,7 @@ def check_lesion(found: Lesion) -> None:
         128 * math.exp(value) - BLACK_LEVEL for value in grid.quantiles(lightness, field, (0.5, 0.9))
     )
     if bright < _DARKEST:
-        raise UnusablePhotoError("too dark; take off the lens cap, turn on the light or raise the exposure")
+        raise UnusablePhotoError(_TOO_DARK)
     if middle > _BRIGHTEST:
         raise UnusablePhotoError("too bright; lower the exposure")
     if mean(np.abs(redness) + np.abs(yellowness), field) < _LEAST_CHROMA:
@@ -52,7 +56,7 @@ def check_lesion(found: Lesion) -> None:
     (fine_lightness, _, _), (coarse_lightness, _, _) = found.pyramid.half, found.pyramid.eighth
     fine, coarse = _curvature(fine_lightness, 4), _curvature(coarse_lightness, 1)
     if np.vdot(fine, lesion) < _LEAST_SHARPNESS * np.vdot(coarse, lesion[1:-1, 1:-1]):
-        raise UnusablePhotoError("blurred; hold still, focus and take it again")
+        raise UnusablePhotoError(BLURRED)
 
 
 def _curvature(plane: NDArray[np.int16], step: int) -> NDArray[np.float32]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from dermwave.errors import DermwaveError
 from dermwave.features.lesion.recipe import VERSION_2
-from dermwave.model.checks import CHANNELS_REVERSED
+from dermwave.model.checks import BLURRED, CHANNELS_REVERSED
 from dermwave.wavelets import FilterBank
 
 FEATURES = VERSION_2
@@ -16,6 +16,7 @@ REFUSALS = {
     "reversed": CHANNELS_REVERSED,
     "close_up": "not taken through a dermatoscope; retake it with one, or show the lesion to a doctor",
     "other_picture": "not skin under a dermatoscope; retake it, or show the lesion to a doctor",
+    "blurred": BLURRED,  # Noise and compression hide a blur from the plain rule.
     "bare_skin": "no lesion found; centre it, and show a faint one to a doctor",
 }
 _HALF_PRECISION = ("projection", "centres")  # Nearly all of its size.

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dermwave.features import FEATURE_SETS
-from dermwave.imaging.frame import read_frame
 from dermwave.wavelets import FilterBank
 
 SYMMETRIC = FilterBank(
@@ -32,15 +31,16 @@ _ANSWERS: dict[tuple[str, int], tuple[list[list[float]], float]] = {
         1e-06,
     ),
     ("lesion", 1): ([[-0.799, -1.325, 13.705], [0.307, -1.663, 6.568], [-0.765, 0.809, 10.701]], 0.02),
+    ("lesion", 2): ([[-4.6, -2.425, 5.374], [-2.209, -4.211, 3.317], [-5.395, 0.423, 4.175]], 0.02),
 }
 
 
 def wrong_answers() -> Iterator[str]:
     for case, (size, bank) in enumerate(_CASES):
-        frame = read_frame(integer_mole(*size))
+        photo = integer_mole(*size)
         for features in FEATURE_SETS:
-            row = features.extract(frame, bank)
-            sums = (-1.0) ** np.arange(len(features.names) // 3) @ row.reshape(-1, 3)
+            row = features.extract(features.read(photo), bank)
+            sums = np.array([row[i::3] @ (-1.0) ** np.arange(len(row[i::3])) for i in range(3)])
             expected, tolerance = _ANSWERS[features.name, features.version]
             if not np.allclose(sums, expected[case], rtol=0, atol=tolerance):
                 yield f"{features.name} features at {size}: {sums.tolist()}, not {expected[case]}"

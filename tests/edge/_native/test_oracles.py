@@ -6,8 +6,8 @@ from scipy import ndimage
 
 from dermwave._native import grid, pixels
 from dermwave._native.energies import cell_energies
-from dermwave.wavelets import undecimated_bands
-from dermwave_bench.rivals.floating_point import float_cell_energies, pywavelets_bands
+from dermwave.wavelets import packet_magnitudes, undecimated_bands
+from dermwave_bench.rivals.floating_point import float_cell_energies, pywavelets_bands, pywavelets_magnitudes
 from dermwave_train import WAVELETS, filter_bank
 
 RANDOM = np.random.default_rng(0)
@@ -86,3 +86,20 @@ def test_the_pyramid():
         planes.astype(float), np.outer([1, 3, 3, 1], [1, 3, 3, 1])[None] / 64, mode="nearest"
     )
     np.testing.assert_allclose(pixels.halve(planes), smooth[:, 1::2, 1::2], atol=1.3)
+
+
+@pytest.mark.parametrize("wavelet", WAVELETS)
+@pytest.mark.parametrize("shape", [(12, 20), (4, 4), (212, 284)])
+def test_packet_magnitudes(wavelet, shape):
+    plane, bank = RANDOM.integers(-2900, 1700, shape, np.int16), filter_bank(wavelet)
+    expected = pywavelets_magnitudes(plane, bank)
+    np.testing.assert_allclose(packet_magnitudes(plane, bank), expected, atol=0.004 * expected.max() + 8)
+
+
+def test_log_colours_of_pixels():
+    rgb = RANDOM.integers(0, 256, (8, 12, 3), np.uint8)
+    red, green, blue = 3 * rgb.transpose(2, 0, 1).astype(int)
+    planes = pixels.log_colours_of_pixels(rgb, 3 * np.arange(256, dtype=np.int16))
+    np.testing.assert_allclose(
+        planes, [(5 * red + 6 * green + 5 * blue) / 16, red - green, green - blue], atol=0.5
+    )

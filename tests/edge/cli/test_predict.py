@@ -44,11 +44,15 @@ def test_every_format_gives_the_librarys_answer(dermwave, model, folder):
     (row,) = csv.DictReader(io.StringIO(dermwave("predict", folder / "a.JPG", "--format", "csv")[1]))
     assert status == 0
     assert table.splitlines()[1].split() == [expected.verdict, f"{expected.score:.3f}", expected.image]
+    assert list(row)[:4] == ["image", "verdict", "score", "reason"]
     assert row == {
         "image": expected.image,
         "verdict": expected.verdict,
         "score": str(expected.score),
         "reason": "",
+        "melanoma_score": str(expected.scores["melanoma"]),
+        "other_cancer_score": str(expected.scores["other_cancer"]),
+        "model": expected.model,
     }
 
 

@@ -2,7 +2,7 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageDraw
 
 from dermwave import extract_features
 from dermwave.features.lesion.recipe import Lesion
@@ -57,40 +57,6 @@ def test_no_feature_is_mere_rounding_error(model):
     """Once standardised, such a feature would make scores differ from one processor to the next."""
     rows = [extract_features(draw_lesion(seed, seed / 3), "lesion", model.metadata.bank) for seed in range(4)]
     assert np.std(rows, axis=0).min() > 1e-5
-
-
-def blocks():
-    colours = np.random.RandomState(0).randint(0, 256, (9, 12, 3)).astype(np.uint8)
-    return Image.fromarray(colours).resize((600, 450), Image.Resampling.NEAREST)
-
-
-UNUSABLE = {
-    "too small": lambda mole: mole.resize((200, 150)),
-    "too narrow": lambda mole: mole.resize((2000, 300)),
-    "too dark": lambda mole: mole.point(lambda value: value // 5),
-    "too bright": lambda mole: mole.point(lambda value: value * 3),
-    "grey": lambda mole: mole.convert("L"),
-    "no lesion": lambda mole: Image.new("RGB", mole.size, (215, 175, 165)),
-    "not skin": lambda mole: Image.merge("RGB", mole.split()[::-1]),
-    "not skin under": lambda mole: blocks(),
-    "blurred": lambda mole: mole.filter(ImageFilter.GaussianBlur(5)),
-    "unlike the photos": lambda mole: (
-        (np.asarray(mole) + 30 * np.sin(np.arange(600) * 0.9)[:, None]).clip(0, 255).astype(np.uint8)
-    ),
-}
-
-
-@pytest.mark.parametrize("reason", UNUSABLE)
-def test_what_cannot_be_judged_is_unusable_and_says_what_to_do(model, mole, reason):
-    prediction = model.predict(UNUSABLE[reason](mole))
-    assert (prediction.verdict, prediction.score) == ("unusable", None)
-    assert reason in prediction.reason
-    assert "; " in prediction.reason
-
-
-@pytest.mark.parametrize("value", [0, 128, 255])
-def test_a_flat_image_is_unusable(model, value):
-    assert model.predict(np.full((426, 568, 3), value, np.uint8)).verdict == "unusable"
 
 
 def test_the_explanation_draws_the_outline_and_longer_bars_for_a_ragged_mole(model):

@@ -92,7 +92,7 @@ def test_a_border_goes_from_a_jpeg(mole, border, size):
 
 
 def test_a_framed_photo_gets_the_verdict_of_its_original(model, mole):
-    prediction, original = model.predict(as_file(framed(mole, "gray", 50), quality=90)), model.predict(mole)
+    prediction, original = (model.predict(as_file(p, quality=90)) for p in (framed(mole, "gray", 50), mole))
     assert prediction.verdict == original.verdict == "suspicious"
     assert prediction.score == pytest.approx(original.score, abs=0.03)
 

@@ -18,7 +18,9 @@ def heif():
 
 def file_of(first, image_format, *others):
     file = io.BytesIO()
-    first.save(file, image_format, save_all=True, append_images=others)
+    first.copy().save(
+        file, image_format, save_all=image_format != "JPEG", append_images=[other.copy() for other in others]
+    )
     return file.getvalue()
 
 
@@ -57,7 +59,9 @@ def test_an_image_whose_file_is_closed_is_read(mole):
 
 def test_an_mpo_is_one_photo(model, mole):
     file = file_of(mole, "MPO", mole.reduce(2))
-    assert model.predict(file).score == model.predict(Image.open(io.BytesIO(file))).score is not None
+    as_jpeg = file_of(mole, "JPEG")
+    assert model.predict(file).score == model.predict(as_jpeg).score is not None
+    assert model.predict(Image.open(io.BytesIO(file))) == model.predict(Image.open(io.BytesIO(as_jpeg)))
 
 
 @pytest.mark.parametrize("mark", [{NEW_SUBFILE_TYPE: 1}, {OLD_SUBFILE_TYPE: 2}])

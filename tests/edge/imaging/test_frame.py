@@ -113,10 +113,10 @@ def test_16_bits_are_scaled_and_not_clipped(mole, saved, name):
 @pytest.mark.parametrize(
     ("mode", "name"), [("CMYK", "a.tiff"), ("RGBA", "a.png"), ("P", "a.png"), ("RGB", "a.bmp")]
 )
-def test_other_modes_score_as_rgb(model, mole, saved, mode, name):
+def test_other_modes_give_the_frame_of_rgb(mole, saved, mode, name):
     colours = mole.quantize(256, dither=Image.Dither.NONE)
     photo = colours if mode == "P" else colours.convert("RGB").convert(mode)
-    assert model.predict(saved(photo, name)).score == model.predict(colours.convert("RGB")).score is not None
+    assert difference(saved(photo, name), colours.convert("RGB")) == 0
 
 
 def test_files_are_read_by_content(mole, saved):

@@ -34,7 +34,7 @@ def test_a_missing_photo_is_a_verdict_and_not_an_exception(model, tmp_path):
         (FILE[: len(FILE) // 2], "damaged"),
         (FILE[:100_001] + bytes([FILE[100_001] ^ 1]) + FILE[100_002:], "damaged"),
         (FILE.replace(b"dermwave.", b"stranger."), "not a dermwave model"),
-        (FILE.replace(b"format_version\x12\x011", b"format_version\x12\x019"), "format 9 is newer"),
+        (FILE.replace(b"format_version\x12\x012", b"format_version\x12\x019"), "format 9 is newer"),
     ],
     ids=["empty", "text", "cut short", "one bit", "foreign", "newer"],
 )

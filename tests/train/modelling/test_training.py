@@ -2,16 +2,12 @@ import csv
 import json
 import shutil
 
-import numpy as np
 import pytest
-from dermwave_train.modelling.fitting import Examples
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
-from dermwave.features import find_feature_set
-from dermwave.features.feature_set import Scaling
-from dermwave_train.modelling import fitting
-from dermwave_train.modelling.whitening import NuisanceWhitenedPca
+from dermwave.model.novelty import UNFAMILIAR, NoveltyDetector
+from dermwave_train.modelling import training
 
 
 def scores_in(folder):
@@ -19,11 +15,9 @@ def scores_in(folder):
 
 
 def test_no_choice_sees_the_lesions_that_it_is_scored_on(clinic, dermwave, tmp_path, monkeypatch):
-    seen, fit = [], fitting.choose
+    seen, fit = [], training.fit_classifier
     monkeypatch.setattr(
-        fitting,
-        "choose",
-        lambda scaling, examples, *rest: seen.append(set(examples.groups)) or fit(scaling, examples, *rest),
+        training, "fit_classifier", lambda *given: seen.append(set(given[-1].groups)) or fit(*given)
     )
     assert dermwave("train", clinic, "-o", tmp_path, "--features", "paper", "--jobs", 1)[0] == 0
     everything, *folds = seen
@@ -36,7 +30,9 @@ def test_no_choice_sees_the_lesions_that_it_is_scored_on(clinic, dermwave, tmp_p
     ]
     rows = scores_in(tmp_path)
     assert (
-        roc_auc_score([row["label"] == "melanoma" for row in rows], [float(row["score"]) for row in rows])
+        roc_auc_score(
+            [row["label"] == "melanoma" for row in rows], [float(row["score"] or 2) for row in rows]
+        )
         > 0.7
     )
 
@@ -47,6 +43,12 @@ def test_training_names_and_counts_the_photos_that_it_cannot_use(clinic, dermwav
     _, out, err = dermwave("train", data, "-o", tmp_path / "run", "--features", "paper", "--jobs", 1)
     assert "1 left out, too dark" in err
     assert ["unusable", "1", "0"] in [line.split() for line in out.splitlines()]
+
+
+def test_the_folds_go_through_the_novelty_check(clinic, dermwave, tmp_path, monkeypatch):
+    monkeypatch.setattr(NoveltyDetector, "is_familiar", lambda self, row: False)
+    assert dermwave("train", clinic, "-o", tmp_path, "--features", "paper", "--jobs", 1)[0] == 0
+    assert {(row["verdict"], row["reason"]) for row in scores_in(tmp_path)} == {("unusable", UNFAMILIAR)}
 
 
 def test_a_class_too_small_to_train_on_is_named(clinic, dermwave, tmp_path):
@@ -61,54 +63,18 @@ def test_a_class_too_small_to_train_on_is_named(clinic, dermwave, tmp_path):
     assert "melanoma is too small" in err
 
 
-def test_the_whitening_mutes_what_copies_disagree_on():
-    random = np.random.default_rng(0)
-    rows, labels = random.normal(size=(500, 12)), np.arange(500) % 2 == 0
-    copies = rows[None].copy()
-    copies[0, :, 0] += random.normal(size=500)
-    scaler = NuisanceWhitenedPca([99], axes=12).fit(rows, labels, copies, np.ones(500))
-    lengths = np.linalg.norm(scaler.projection_, axis=1)
-    assert lengths[0] / lengths[1:].mean() == pytest.approx(1 / np.sqrt(1 + 99), rel=0.1)
-
-
-def test_the_whitening_keeps_a_faint_direction_that_tells_the_classes_apart():
-    random = np.random.default_rng(0)
-    labels, shared = np.arange(500) % 2 == 0, random.normal(size=(500, 2)).repeat(6, axis=1)
-    rows = shared + 0.05 * random.normal(size=shared.shape)
-    rows[:, 0] += 0.3 * labels
-    scaled = NuisanceWhitenedPca([1], axes=3).fit(rows, labels, rows[None], np.ones(500)).transform(rows)
-    assert roc_auc_score(labels, scaled[:, -1]) > 0.99
-
-
-def test_weights_leave_nothing_to_gain_from_knowing_the_source():
-    sources, labels = np.repeat(["a", "b"], 50), np.arange(100) % 50 < np.repeat([5, 40], 50)
-    weights = Examples(np.zeros((1, 100, 1)), labels, np.arange(100) // 2, sources).weights
-    for source in "ab":
-        assert np.average(labels[sources == source], weights=weights[sources == source]) == pytest.approx(0.5)
-
-
-def test_the_threshold_is_for_screening():
-    def examples(count, seed):
-        labels = np.arange(count) % 2 == 0
-        rows = np.random.default_rng(seed).normal(size=(1, count, 4)) + labels[:, None]
-        return Examples(rows.astype(np.float32), labels, np.arange(count), np.full(count, "a"))
-
-    training, fresh = examples(600, 0), examples(4000, 1)
-    choice = fitting.choose(Scaling(), training, "gaussian", seed=0)
-    scores = choice.sigmoid(fitting.fit(Scaling(), training, choice.setting).decision_function(fresh.rows))
-    assert (scores[fresh.is_melanoma] >= choice.threshold).mean() == pytest.approx(0.95, abs=0.03)
-    assert find_feature_set("paper").scaling == Scaling()
-
-
-def test_evaluate_counts_unjudged_photos_apart(clinic, model, dermwave, tmp_path):
+def test_evaluate_counts_a_refused_photo_as_a_referral(clinic, model, dermwave, tmp_path):
     data = shutil.copytree(clinic, tmp_path / "<b>clinic")
     Image.new("RGB", (600, 450)).save(data / "images/secret_name_3_0.jpg")
     status, out, _ = dermwave("evaluate", data, "--format", "json", "-o", tmp_path / "report")
-    facts, rows = json.loads(out), [row for row in scores_in(tmp_path / "report") if row["score"]]
+    facts, rows = json.loads(out), scores_in(tmp_path / "report")
     expected = roc_auc_score(
-        [row["label"] == "melanoma" for row in rows], [model.predict(row["image"]).score for row in rows]
+        [row["label"] == "melanoma" for row in rows], [model.predict(row["image"]).score or 2 for row in rows]
     )
-    assert (status, len(rows), facts["verdicts"]["melanoma"]["unusable"]) == (0, 49, 1)
+    assert (status, len(rows), facts["verdicts"]["melanoma"]["unusable"]) == (0, 50, 1)
+    assert facts["outcomes"]["diagnosis"]["melanoma"]["refused"] == {"part": 1, "whole": 25}
+    missed = sum(row["label"] == "melanoma" and row["verdict"] == "not_suspicious" for row in rows)
+    assert facts["figures"]["all photos"]["sensitivity"]["value"] == 1 - missed / 25
     assert facts["figures"]["all photos"]["auc"]["value"] == pytest.approx(expected)
     page = (tmp_path / "report/report.html").read_text()
     assert page.count('src="data:') == 2

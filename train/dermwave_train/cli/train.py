@@ -73,9 +73,8 @@ def run(arguments: argparse.Namespace) -> int:
             report.outcomes_table(left_out, "source"),
             sep="\n\n",
         )
-    print(
-        f"\nEach fold had its own threshold. The model's is {threshold_text(training.run.classifier.threshold)}."
-    )
+    threshold = threshold_text(training.run.classifier.threshold)
+    print(f"\nEach fold had a threshold of its own. The model's is {threshold}.")
     tell(f"wrote {arguments.output / 'report.html'}; next: dermwave export {arguments.output} -o model.onnx")
     return 0
 

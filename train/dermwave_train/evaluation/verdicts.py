@@ -137,8 +137,10 @@ class Evaluation:
         return tables
 
     def outcomes_in_words(self) -> dict[str, dict[str, str]]:
+        """For a model's card, which never says "benign", lest it be read as said of a user's mole."""
         return {
-            facet: {name: str(row) for name, row in table.items()} for facet, table in self.outcomes.items()
+            facet: {name.replace("benign", "harmless"): str(row) for name, row in table.items()}
+            for facet, table in self.outcomes.items()
         }
 
     @property

@@ -1,5 +1,6 @@
 """What a training adds to the model card. It names no photo and no patient."""
 
+import re
 from typing import Any
 
 from dermwave_train.data import DataSet
@@ -11,7 +12,7 @@ UNSTATED = "That of its training data."
 
 def licence_of(dataset: DataSet) -> str:
     credits = {sample.credit for sample in dataset.samples}
-    is_restricted = any("NC" in credit.upper().replace(" ", "-").split("-") for credit in credits)
+    is_restricted = any(re.search(r"\bNC\b", credit.upper()) for credit in credits)
     return NON_COMMERCIAL if is_restricted else UNSTATED
 
 

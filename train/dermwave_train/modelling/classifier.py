@@ -39,6 +39,9 @@ SETTINGS = {
 }
 DEFAULT_KERNEL = "cauchy"
 MOST_CENTRES = 2048
+# Added to that SVM's logit. On the corpus it gave 0.01 of melanoma AUC at a new clinic, for 0.003 of the
+# AUC for any cancer.
+_BENEFIT_OF_THE_DOUBT = 1.2
 _INNER_FOLDS = 4
 
 
@@ -103,6 +106,7 @@ def fit_classifier(design: Design, contrasts: tuple[str, ...], examples: Example
             for decision, target in zip(decisions.T, targets.T, strict=True)
         ]
     )
+    offsets += _BENEFIT_OF_THE_DOUBT * (np.array(contrasts) == "not_keratosis")
     scores = expit(combined(contrasts, decisions * slopes + offsets))
     threshold = screening_threshold(
         design.sensitivity, scores, examples.labels, examples.lesions, examples.sources

@@ -1,4 +1,4 @@
-"""What the gate learns from: dermoscopy, close-ups, other pictures, bare skin and reversed channels."""
+"""What the gate learns from: dermoscopy, close-ups, other pictures, bare skin, blur, reversed channels."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,13 +16,13 @@ from dermwave.synthetic import draw_lesion
 from dermwave.wavelets import FilterBank
 from dermwave_train.arrays import Bools, Ints
 from dermwave_train.execution.runner import TaskRunner
-from dermwave_train.modelling.gate_views import as_a_camera_might, bare_skin
+from dermwave_train.modelling.gate_views import as_a_camera_might, bare_skin, out_of_focus
 from dermwave_train.modelling.measuring import Measured
 
 DERMOSCOPY = "dermoscopy"
 _SYNTHETIC_MOLES = 100  # Users try dermwave on these, so they must pass.
 _VIEWS_OF_ANOTHER_PICTURE = 10  # They are few, and far more varied than skin.
-_SHARE_REVERSED = 0.3
+_SHARE_REVERSED = _SHARE_BLURRED = 0.3
 
 
 class GateExamples(NamedTuple):
@@ -102,6 +102,8 @@ def _views_of(photo: Photo, kind: str, random: np.random.Generator) -> Iterator[
     if kind == DERMOSCOPY:
         if random.random() < _SHARE_REVERSED:
             yield "reversed", frame.rgb[..., ::-1]
+        if random.random() < _SHARE_BLURRED:
+            yield "blurred", as_a_camera_might(out_of_focus(frame.rgb, random), random, least_zoom=0.9)
         if (skin := bare_skin(frame.rgb, Version2(frame), random)) is not None:
             yield "bare_skin", as_a_camera_might(skin, random)
 

@@ -18,8 +18,8 @@ _INNER_FOLDS = 3
 
 
 class _Design(NamedTuple):
-    false_alarms: float
-    """The share of dermoscopy photos that it may refuse, out of fold."""
+    caught: float
+    """The share of its kind that it refuses out of fold, among those that pass the plain rules."""
     axes: int
     centres: int
     view_muting: float
@@ -33,10 +33,11 @@ class _Design(NamedTuple):
 # Chosen by hand, for the fewest refusals at a clinic of the corpus left out. A close-up differs from
 # dermoscopy in much the way that one camera does from another, so muting views only blinds that SVM.
 _DESIGNS = {
-    "reversed": _Design(0.0005, axes=32, centres=192, view_muting=0, weight=0.05),
-    "close_up": _Design(0.0014, axes=64, centres=512, view_muting=0, weight=0.5, view_weight=0.15),
-    "other_picture": _Design(0.0016, axes=48, centres=256, view_muting=4, weight=0.1),
-    "bare_skin": _Design(0.0005, axes=32, centres=192, view_muting=0, weight=0.1),
+    "reversed": _Design(0.8, axes=16, centres=128, view_muting=0, weight=0.05),
+    "close_up": _Design(0.951, axes=64, centres=512, view_muting=0, weight=0.5, view_weight=0.15),
+    "other_picture": _Design(0.993, axes=48, centres=256, view_muting=4, weight=0.1),
+    "blurred": _Design(0.93, axes=24, centres=192, view_muting=0, weight=0.1),
+    "bare_skin": _Design(0.86, axes=64, centres=384, view_muting=2, weight=0.1),
 }
 
 
@@ -52,17 +53,15 @@ def fit_gate(examples: GateExamples, bank: FilterBank, licence: str, seed: int) 
 
 def _fit_detector(kind: str, examples: GateExamples, seed: int) -> Detector:
     is_kind, design = examples.kinds == kind, _DESIGNS[kind]
-    folds, is_real = (
-        assign_folds(is_kind, examples.groups, _INNER_FOLDS, seed),
-        examples.is_original & ~is_kind,
-    )
+    folds = assign_folds(is_kind, examples.groups, _INNER_FOLDS, seed)
+    is_real = is_kind & examples.is_original if examples.is_original[is_kind].any() else is_kind
     held_out = [
         _fit_svm(design, examples.where(folds != fold), seed)(
             examples.rows[is_real & (folds == fold)].astype(float)
         )
         for fold in range(_INNER_FOLDS)
     ]
-    cut = np.quantile(np.concatenate(held_out), 1 - design.false_alarms)
+    cut = np.quantile(np.concatenate(held_out), 1 - design.caught)
     (mean, limit, projection), _, centres, coefficients, intercepts = _fit_svm(design, examples, seed)
     scale = (_SETTING.shape / design.axes) ** 0.5  # Takes the kernel's gamma into the scaler.
     arrays = (mean, limit, projection * scale, centres * scale, coefficients[:, 0], intercepts[0] - cut)

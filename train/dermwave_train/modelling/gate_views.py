@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 
 from dermwave.features.lesion.recipe import Lesion
 from dermwave_train.modelling.augmentation import as_jpeg, with_gain, with_noise
@@ -28,6 +28,11 @@ def as_a_camera_might(rgb: NDArray[np.uint8], random: np.random.Generator, least
     if random.random() < 0.4:
         rgb = _in_round_field(rgb, random)
     return as_jpeg(with_noise(rgb, random.uniform(0, 2), random), int(random.integers(60, 96)))
+
+
+def out_of_focus(rgb: NDArray[np.uint8], random: np.random.Generator) -> NDArray[np.uint8]:
+    """So badly that no pigment network or dot is left."""
+    return np.asarray(Image.fromarray(rgb).filter(ImageFilter.GaussianBlur(4 * 4 ** random.random())))
 
 
 def bare_skin(

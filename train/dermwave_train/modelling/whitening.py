@@ -50,11 +50,15 @@ def whitened_pca(
     """
     spread = np.maximum(rows.std(axis=0), 1e-6)
     scaler = Scaler(rows.mean(axis=0), _MOST_DEVIATIONS * spread, np.array(scaling.emphasis or 1) / spread)
-    covariance = np.zeros((len(spread), len(spread)))
-    for strength, before, after in nuisance:
-        changes = scaler(after) - scaler(before)
-        covariance += changes.T @ changes * (strength / max(len(changes), 1))
-    variances, directions = np.linalg.eigh(covariance)
+    changes = np.vstack(
+        [
+            (scaler.centred(after) - scaler.centred(before))
+            * scaler.projection
+            * np.sqrt(strength / max(len(after), 1))
+            for strength, before, after in nuisance
+        ]
+    )
+    variances, directions = np.linalg.eigh(changes.T @ changes)
     whitening = scaler.projection[:, None] * directions / np.sqrt(1 + variances)
 
     whitened = scaler.centred(rows) @ whitening

@@ -82,6 +82,13 @@ def _emphasis(name: str) -> float:
     return weight * 1.4 if measured.endswith("_2") else weight  # The finest level says the most.
 
 
+def _emphasis_2(name: str) -> float:
+    """The skin's texture tells more of the camera. Set by mean AUC with a clinic of the corpus left out."""
+    statistic, _, measured = name.partition(":")
+    is_skin_texture = statistic == "skin_mean" and measured not in colour.NAMES
+    return _emphasis(name) * (0.3 if is_skin_texture else 1) * (0.5 if measured.startswith("packet") else 1)
+
+
 VERSION_1 = FeatureSet(
     "lesion",
     1,
@@ -110,7 +117,7 @@ VERSION_2 = VERSION_1._replace(
     novelty_features=tuple(filter(_is_summary, Version2.NAMES)),
     # The axes and the sources' muting are the best of three each, by mean AUC with a corpus clinic left out.
     scaling=VERSION_1.scaling._replace(
-        axes=160, emphasis=tuple(map(_emphasis, Version2.NAMES)), source_muting=3
+        axes=160, emphasis=tuple(map(_emphasis_2, Version2.NAMES)), source_muting=3
     ),
     is_halved=True,
 )
