@@ -22,7 +22,7 @@ from dermwave_train.modelling.measuring import Measured
 DERMOSCOPY = "dermoscopy"
 _SYNTHETIC_MOLES = 100  # Users try dermwave on these, so they must pass.
 _VIEWS_OF_ANOTHER_PICTURE = 10  # They are few, and far more varied than skin.
-_SHARE_REVERSED = _SHARE_BLURRED = 0.3
+_SHARE_BLURRED = 0.3
 
 
 class GateExamples(NamedTuple):
@@ -100,8 +100,7 @@ def _views_of(photo: Photo, kind: str, random: np.random.Generator) -> Iterator[
         return
     yield kind, as_a_camera_might(frame.rgb, random)
     if kind == DERMOSCOPY:
-        if random.random() < _SHARE_REVERSED:
-            yield "reversed", frame.rgb[..., ::-1]
+        yield "reversed", frame.rgb[..., ::-1]
         if random.random() < _SHARE_BLURRED:
             yield "blurred", as_a_camera_might(out_of_focus(frame.rgb, random), random, least_zoom=0.9)
         if (skin := bare_skin(frame.rgb, Version2(frame), random)) is not None:

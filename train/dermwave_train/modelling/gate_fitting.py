@@ -33,7 +33,7 @@ class _Design(NamedTuple):
 # Chosen by hand, for the fewest refusals at a clinic of the corpus left out. A close-up differs from
 # dermoscopy in much the way that one camera does from another, so muting views only blinds that SVM.
 _DESIGNS = {
-    "reversed": _Design(0.8, axes=16, centres=128, view_muting=0, weight=0.05),
+    "reversed": _Design(0.85, axes=32, centres=192, view_muting=0, weight=0.05),
     "close_up": _Design(0.951, axes=64, centres=512, view_muting=0, weight=0.5, view_weight=0.15),
     "other_picture": _Design(0.993, axes=48, centres=256, view_muting=4, weight=0.1),
     "blurred": _Design(0.93, axes=24, centres=192, view_muting=0, weight=0.1),
