@@ -66,6 +66,13 @@ def test_a_run_exports_to_its_released_model(format_1, features, dermwave, tmp_p
     assert_scores_as_released(format_1, f"{features}.onnx", tmp_path / "model.onnx")
 
 
+@pytest.mark.parametrize("name", MODELS)
+def test_a_released_model_can_be_adapted(format_1, name, unseen_photos, dermwave, tmp_path):
+    assert dermwave("train", unseen_photos, "--from", format_1 / name, "-o", tmp_path, "--jobs", 1)[0] == 0
+    assert dermwave("export", tmp_path, "-o", tmp_path / "adapted.onnx")[0] == 0
+    assert Model.load(tmp_path / "adapted.onnx").metadata.feature_set.version == 1
+
+
 def test_train_takes_a_released_study_with_its_version(format_1, clinic, dermwave, tmp_path):
     study = json.loads((format_1 / "study/study.json").read_text())
     assert dermwave("train", clinic, "--study", format_1 / "study", "-o", tmp_path, "--jobs", 1)[0] == 0

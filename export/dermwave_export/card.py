@@ -23,6 +23,6 @@ _BASIC_CARD = {
 
 def full_card(facts: Mapping[str, Any], gate: Gate | None) -> dict[str, Any]:
     card = {**_BASIC_CARD, **facts}
-    if gate and gate.licence != card["licence"]:
+    if gate and gate.licence not in card["licence"]:
         card["licence"] = f"{card['licence']} The gate in it is under {gate.licence}"
     return card

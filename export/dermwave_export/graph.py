@@ -8,24 +8,27 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 from dermwave.model.metadata import HEADS_NAME, OUTPUT_NAME
-from dermwave_train.modelling.calibration import Sigmoid
+from dermwave_train.modelling.calibration import SCORE_MARGIN, Sigmoid
 
 # The newest that onnxruntime 1.17 reads.
 IR_VERSION = 8
 OPSETS = {"": 15, "ai.onnx.ml": 2}
 
-SCORE_MARGIN = 2.0**-20
-"""Keeps a score's logit finite."""
+
+def take_score(model: onnx.ModelProto) -> str:
+    """Undoes `finish`, so that more can be done with the score."""
+    return str(model.graph.node.pop().input[0])
+
+
+def logit(model: onnx.ModelProto, score: str) -> str:
+    score = add_node(model, "Max", score, np.float32(SCORE_MARGIN))
+    score = add_node(model, "Min", score, np.float32(1 - SCORE_MARGIN))
+    return add_node(model, "Log", add_node(model, "Div", score, add_node(model, "Sub", np.float32(1), score)))
 
 
 def recalibrate(model: onnx.ModelProto, sigmoid: Sigmoid) -> None:
     """Maps the logit of the model's score through another sigmoid."""
-    old = model.graph.node.pop().input[0]
-    old = add_node(
-        model, "Min", add_node(model, "Max", old, np.float32(SCORE_MARGIN)), np.float32(1 - SCORE_MARGIN)
-    )
-    logit = add_node(model, "Log", add_node(model, "Div", old, add_node(model, "Sub", np.float32(1), old)))
-    finish(model, squash(model, logit, sigmoid))
+    finish(model, squash(model, logit(model, take_score(model)), sigmoid))
 
 
 def squash(model: onnx.ModelProto, value: str, sigmoid: Sigmoid) -> str:

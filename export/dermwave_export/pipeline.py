@@ -24,7 +24,7 @@ from dermwave_export.writing import write_if_faithful
 from dermwave_train.arrays import Bools, Floats
 from dermwave_train.data.wording import label_of
 from dermwave_train.modelling.calibration import Sigmoid
-from dermwave_train.modelling.training import built_in_gate
+from dermwave_train.modelling.screen import built_in_gate
 
 _ADVICE = ". Put the scaler first, as in Pipeline(scaler, CalibratedClassifierCV(SVC, ensemble=False))"
 

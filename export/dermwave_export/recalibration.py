@@ -5,16 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from scipy.special import logit
 
 from dermwave.errors import DermwaveError
 from dermwave.model import Model
 from dermwave_export import graph
 from dermwave_export.writing import write_if_faithful
-from dermwave_train.arrays import Floats
 from dermwave_train.evaluation.verdicts import ALL_SOURCES, Evaluation
-from dermwave_train.modelling.calibration import Sigmoid
-from dermwave_train.modelling.thresholds import LEAST_LESIONS, screening_threshold
+from dermwave_train.modelling.calibration import Sigmoid, logit_of
+from dermwave_train.modelling.thresholds import LEAST_LESIONS, screening_threshold, support_in_words
 
 _ROWS_CHECKED = 100
 
@@ -22,7 +20,7 @@ _ROWS_CHECKED = 100
 def calibrate(model_file: bytes, before: Evaluation, path: Path, sensitivity: float) -> Evaluation:
     """Writes the new model, and returns how it judges the photos that it was fitted to."""
     judged = ~np.isnan(before.scores)
-    dataset, logits = before.dataset.where(judged), _logit(before.scores[judged])
+    dataset, logits = before.dataset.where(judged), logit_of(before.scores[judged])
     melanomas, nevi = (len(set(dataset.groups[dataset.labels == label])) for label in ("melanoma", "nevus"))
     if min(melanomas, nevi) < LEAST_LESIONS:
         raise DermwaveError(
@@ -41,9 +39,9 @@ def calibrate(model_file: bytes, before: Evaluation, path: Path, sensitivity: fl
     threshold = 0.9999 * screening_threshold(sensitivity, scores[lowest], labels, lesions, sources)
 
     old = Model(model_file).metadata
+    support = support_in_words(sensitivity, int((labels == "melanoma").sum()))
     operating_point = (
-        f"Calibrated to {100 * sensitivity:g}% sensitivity at one site: {dataset.counts_in_words()}. "
-        "Other figures on this card are for the threshold that it was trained with."
+        f"{support} It was calibrated at one site; the card's other figures are from before that."
     )
     hashes = {
         *old.training_hashes.split(),
@@ -63,7 +61,3 @@ def calibrate(model_file: bytes, before: Evaluation, path: Path, sensitivity: fl
     rescored = iter(scores.tolist())
     predictions = [p if p.score is None else replace(p, score=next(rescored)) for p in before.predictions]
     return Evaluation(before.dataset, predictions, threshold).at_its_threshold()
-
-
-def _logit(scores: Floats) -> Floats:
-    return np.asarray(logit(scores.clip(graph.SCORE_MARGIN, 1 - graph.SCORE_MARGIN)), np.float64)

@@ -4,8 +4,10 @@ import numpy as np
 import onnx
 from onnx import helper
 
+from dermwave.model import HEADS
 from dermwave.model.metadata import HEADS_NAME, INPUT_NAME
-from dermwave_export.graph import IR_VERSION, OPSETS, add_node, finish
+from dermwave_export.graph import IR_VERSION, OPSETS, add_node, finish, logit, take_score
+from dermwave_train.modelling.adaptation import Adapted
 from dermwave_train.modelling.classifier import Classifier
 from dermwave_train.modelling.reduced_svm import ReducedSvms
 
@@ -29,6 +31,27 @@ def classifier_graph(classifier: Classifier) -> onnx.ModelProto:
         helper.make_tensor_value_info(HEADS_NAME, onnx.TensorProto.FLOAT, [None, len(classifier.heads)])
     )
     finish(model, _combined(model, classifier.contrasts, logits))
+    return model
+
+
+def adapted_graph(adapted: Adapted) -> onnx.ModelProto:
+    """The base model's graph, and then `adaptation.corrected`."""
+    model = onnx.load_from_string(adapted.base)
+    score, corrections = logit(model, take_score(model)), _decisions(model, adapted.logits)
+    if last := next((node for node in model.graph.node if HEADS_NAME in node.output), None):
+        last.output[0] = f"{HEADS_NAME}_{len(model.graph.node)}"
+        before = logit(model, last.output[0])
+        to_heads = np.eye(len(adapted.contrasts), len(HEADS), dtype=np.float32)
+        after = add_node(model, "Add", before, add_node(model, "MatMul", corrections, to_heads))
+        model.graph.node.append(helper.make_node("Sigmoid", [after], [HEADS_NAME]))
+        change = add_node(
+            model,
+            "Sub",
+            *(add_node(model, "ReduceLogSumExp", x, axes=[1], keepdims=0) for x in (after, before)),
+        )
+    else:
+        change = add_node(model, "Gather", corrections, np.int64(0), axis=1)
+    finish(model, add_node(model, "Sigmoid", add_node(model, "Add", score, change)))
     return model
 
 

@@ -95,7 +95,7 @@ class Metadata:
 def _from_format_1(properties: dict[str, str]) -> dict[str, str]:
     reference = json.loads(properties["reference"]) or {}
     return properties | {
-        "novelty": properties["reference"],
+        "novelty": json.dumps(reference | {"limit_to_clear": reference["limit"]} if reference else None),
         "nevus_percentiles": json.dumps(reference.get("nevi", {})),
         "heads": json.dumps(["melanoma"]),
         "gate": json.dumps(BORROWED),

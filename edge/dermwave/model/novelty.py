@@ -11,6 +11,8 @@ UNFAMILIAR = "unlike the photos that the model was trained on; show the lesion t
 
 # Few training photos understate how far a normal one can lie. Set by hand.
 _LEAST_LIMIT = 2.5
+# A model of 200 photos then refuses under 1% more of its own source's.
+_TOO_FAR_TO_CLEAR = 3
 
 
 class NoveltyDetector(NamedTuple):
@@ -20,18 +22,23 @@ class NoveltyDetector(NamedTuple):
     spread: NDArray[np.float64]
     limit: float
     """The largest root-mean-square z-score that is still familiar: all but 1 in 1,000 training rows are."""
+    limit_to_clear: float
+    """The same, for a photo that would be cleared. With few training photos it is much the lower."""
 
     @classmethod
     def fit(cls, feature_set: FeatureSet, rows: NDArray[np.float64]) -> "NoveltyDetector":
         columns = np.flatnonzero(np.isin(feature_set.names, feature_set.novelty_features))
         mean, spread = rows[:, columns].mean(axis=0), rows[:, columns].std(axis=0)
         spread = np.maximum(spread, 1e-3 * np.abs(mean) + 1e-6)
-        limit = np.quantile(np.sqrt((((rows[:, columns] - mean) / spread) ** 2).mean(axis=1)), 0.999)
-        return cls(columns, mean, spread, max(float(limit), _LEAST_LIMIT))
+        distances = np.sort(np.sqrt((((rows[:, columns] - mean) / spread) ** 2).mean(axis=1)))
+        limit = max(float(np.quantile(distances, 0.999)), _LEAST_LIMIT)
+        return cls(columns, mean, spread, limit, min(limit, float(distances[-_TOO_FAR_TO_CLEAR:].min())))
 
-    def is_familiar(self, row: NDArray[np.float64]) -> bool:
+    def is_familiar(self, row: NDArray[np.float64], would_clear: bool = False) -> bool:
         scores = (row[self.columns] - self.mean) / self.spread
-        return bool(scores @ scores <= self.limit**2 * len(scores))
+        return bool(
+            scores @ scores <= (self.limit_to_clear if would_clear else self.limit) ** 2 * len(scores)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         def brief(values: NDArray[np.float64]) -> list[float]:
@@ -42,9 +49,10 @@ class NoveltyDetector(NamedTuple):
             "mean": brief(self.mean),
             "spread": brief(self.spread),
             "limit": self.limit,
+            "limit_to_clear": self.limit_to_clear,
         }
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "NoveltyDetector":
         columns, mean, spread = (np.array(stored[key]) for key in ("columns", "mean", "spread"))
-        return cls(columns, mean, spread, stored["limit"])
+        return cls(columns, mean, spread, stored["limit"], stored["limit_to_clear"])

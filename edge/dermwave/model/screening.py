@@ -32,10 +32,11 @@ def refusal(
     gate_row: NDArray[np.float64],
     novelty: NoveltyDetector | None,
     row: NDArray[np.float64],
+    would_clear: bool = False,
 ) -> str | None:
     """Why a photo that has passed the plain rules still gets no score, if it does not."""
     reason = gate.refusal(gate_row) if gate else None
-    return reason or (UNFAMILIAR if novelty and not novelty.is_familiar(row) else None)
+    return reason or (UNFAMILIAR if novelty and not novelty.is_familiar(row, would_clear) else None)
 
 
 class Model:
@@ -112,9 +113,11 @@ class Model:
 
     def _judge(self, evidence: Evidence) -> tuple[float, dict[str, float]]:
         row = evidence.measurement.row
-        if reason := refusal(self.gate, evidence.gate_row, self.metadata.novelty, row):
-            raise UnusablePhotoError(reason)
         (score,), (heads,) = self.score_with_heads(row[None])
+        if reason := refusal(
+            self.gate, evidence.gate_row, self.metadata.novelty, row, score < self.threshold
+        ):
+            raise UnusablePhotoError(reason)
         if math.isnan(score):
             raise UnusablePhotoError(UNFAMILIAR)
         return float(score), dict(zip(self.metadata.heads, heads.tolist(), strict=True))

@@ -10,6 +10,8 @@ from dermwave.model.screening import model_path
 from dermwave_export.recalibration import calibrate
 from dermwave_train.cli import add_data, add_sensitivity, read_data, tell_notes
 from dermwave_train.evaluation.verdicts import ALL_SOURCES, evaluate, unseen_by
+from dermwave_train.reports.columns import in_columns
+from dermwave_train.reports.evaluation import operating_points
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,5 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
             f"{name}: threshold {evaluation.threshold:.3f}, "
             f"sensitivity {figures['sensitivity']}, specificity {figures['specificity']}"
         )
+    support = Model.load(arguments.output).metadata.card["operating_point"]
+    print("", in_columns(operating_points(after)), "", support, sep="\n")
     tell(f"wrote {arguments.output}; it was fitted to these photos, so test it on others")
     return 0

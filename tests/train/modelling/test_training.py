@@ -7,7 +7,7 @@ from PIL import Image
 from sklearn.metrics import roc_auc_score
 
 from dermwave.model.novelty import UNFAMILIAR, NoveltyDetector
-from dermwave_train.modelling import training
+from dermwave_train.modelling import screen
 
 
 def scores_in(folder):
@@ -15,9 +15,9 @@ def scores_in(folder):
 
 
 def test_no_choice_sees_the_lesions_that_it_is_scored_on(clinic, dermwave, tmp_path, monkeypatch):
-    seen, fit = [], training.fit_classifier
+    seen, fit = [], screen.fit_classifier
     monkeypatch.setattr(
-        training, "fit_classifier", lambda *given: seen.append(set(given[-1].groups)) or fit(*given)
+        screen, "fit_classifier", lambda *given: seen.append(set(given[-1].groups)) or fit(*given)
     )
     assert dermwave("train", clinic, "-o", tmp_path, "--features", "paper", "--jobs", 1)[0] == 0
     everything, *folds = seen
@@ -46,7 +46,7 @@ def test_training_names_and_counts_the_photos_that_it_cannot_use(clinic, dermwav
 
 
 def test_the_folds_go_through_the_novelty_check(clinic, dermwave, tmp_path, monkeypatch):
-    monkeypatch.setattr(NoveltyDetector, "is_familiar", lambda self, row: False)
+    monkeypatch.setattr(NoveltyDetector, "is_familiar", lambda *_: False)
     assert dermwave("train", clinic, "-o", tmp_path, "--features", "paper", "--jobs", 1)[0] == 0
     assert {(row["verdict"], row["reason"]) for row in scores_in(tmp_path)} == {("unusable", UNFAMILIAR)}
 
@@ -77,7 +77,7 @@ def test_evaluate_counts_a_refused_photo_as_a_referral(clinic, model, dermwave, 
     assert facts["figures"]["all photos"]["sensitivity"]["value"] == 1 - missed / 25
     assert facts["figures"]["all photos"]["auc"]["value"] == pytest.approx(expected)
     page = (tmp_path / "report/report.html").read_text()
-    assert page.count('src="data:') == 2
+    assert page.count('src="data:image/svg') == 2
     assert "<b>" not in page
 
 

@@ -42,13 +42,19 @@ def run(arguments: argparse.Namespace) -> int:
     print(
         json.dumps(evaluation.as_json(), indent=2)
         if arguments.format == "json"
-        else report.as_table(evaluation)
+        else report.as_text(report.sections(evaluation))
     )
     if arguments.output:
         title = f"Evaluation of {Path(arguments.model or 'the built-in model').name}"
         with publishing(arguments.output, "evaluation") as draft:
-            report.save(evaluation, draft, title)
-        tell(f"wrote {arguments.output / 'report.html'}")
+            report.save(
+                evaluation,
+                draft,
+                title,
+                report.sections(evaluation),
+                [f"The threshold is {threshold_text(model.threshold)}."],
+            )
+        tell(f"wrote {arguments.output / 'report.html'}, which may hold patients' photos")
     else:
-        tell("add -o DIR for ROC and calibration plots")
+        tell("add -o DIR for plots, and thumbnails of the cleared cancers and the refused photos")
     return 0 if any_judged else 1

@@ -141,10 +141,14 @@ def screening_figures(
     return figures
 
 
+def may_miss(sensitivity: float, count: int) -> int:
+    """How many may be missed among this many cancers and one new one."""
+    return int((1 - sensitivity) * (count + 1) + 1e-9)
+
+
 def threshold_for(sensitivity: float, melanoma_scores: Floats) -> float:
     """The highest threshold that a new melanoma from the same source reaches with this probability."""
-    may_miss = int((1 - sensitivity) * (len(melanoma_scores) + 1) + 1e-9)
-    return float(np.sort(melanoma_scores)[max(may_miss - 1, 0)])
+    return float(np.sort(melanoma_scores)[max(may_miss(sensitivity, len(melanoma_scores)) - 1, 0)])
 
 
 def _outcomes(is_melanoma: Bools, flagged: Bools) -> Bools:

@@ -6,6 +6,7 @@ A refused photo is a referral, as a suspicious one is. It counts as flagged, and
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from dermwave.services.batch import predict_all
 from dermwave_train.arrays import Bools, Floats
 from dermwave_train.data import DataSet
 from dermwave_train.evaluation.metrics import Estimate, auc_estimate, screening_figures
+from dermwave_train.evaluation.operating_points import OperatingPoint, operating_points
 from dermwave_train.evaluation.outcomes import Outcomes
 from dermwave_train.evaluation.shortcuts import shortcut_warnings
 from dermwave_train.execution.runner import progress
@@ -68,6 +70,32 @@ class Evaluation:
     dataset: DataSet
     predictions: list[Prediction]
     threshold: float
+
+    def where(self, keep: Bools) -> "Evaluation":
+        return Evaluation(self.dataset.where(keep), list(compress(self.predictions, keep)), self.threshold)
+
+    @cached_property
+    def by_lesion(self) -> "Evaluation | None":
+        """With one verdict for each lesion, as `--one-lesion` gives it. None if each has one photo."""
+        lesions = defaultdict(list)
+        for index, sample in enumerate(self.dataset.samples):
+            lesions[sample.lesion, sample.label].append(index)
+        if len(lesions) == len(self.dataset):
+            return None
+        firsts = [self.dataset.samples[photos[0]] for photos in lesions.values()]
+        predictions = [
+            Prediction.of_lesion([self.predictions[i] for i in photos], self.threshold)
+            for photos in lesions.values()
+        ]
+        return Evaluation(replace(self.dataset, samples=firsts), predictions, self.threshold)
+
+    @property
+    def operating_points(self) -> list[OperatingPoint]:
+        dataset, is_read = self.dataset, self._is_read
+        is_harmless = ~dataset.is_cancer & (dataset.labels != "other")
+        return operating_points(
+            dataset.is_melanoma[is_read], is_harmless[is_read], self.ranks[is_read], self.threshold
+        )
 
     def at_its_threshold(self) -> "Evaluation":
         """For scores that several models gave, each with a verdict at a threshold of its own."""
@@ -136,6 +164,12 @@ class Evaluation:
                 tables[facet] = table
         return tables
 
+    @property
+    def overall(self) -> Outcomes:
+        return Outcomes.of(
+            (s.label, p.verdict) for s, p in zip(self.dataset.samples, self.predictions, strict=True)
+        )
+
     def outcomes_in_words(self) -> dict[str, dict[str, str]]:
         """For a model's card, which never says "benign", lest it be read as said of a user's mole."""
         return {
@@ -170,6 +204,16 @@ class Evaluation:
         }
 
     def as_json(self) -> dict[str, Any]:
+        return {
+            "threshold": self.threshold,
+            **self._figures_as_json(),
+            "operating_points": [point._asdict() for point in self.operating_points],
+            "by_lesion": self.by_lesion and self.by_lesion._figures_as_json(),
+            "warnings": self.warnings,
+            "notes": self.dataset.notes,
+        }
+
+    def _figures_as_json(self) -> dict[str, Any]:
         figures = {
             part: {
                 name: None if np.isnan(estimate).any() else estimate._asdict()
@@ -178,7 +222,6 @@ class Evaluation:
             for part, row in self.figures.items()
         }
         return {
-            "threshold": self.threshold,
             "figures": figures,
             "verdicts": self.verdicts,
             "outcomes": {
@@ -188,6 +231,4 @@ class Evaluation:
                 }
                 for facet, table in self.outcomes.items()
             },
-            "warnings": self.warnings,
-            "notes": self.dataset.notes,
         }

@@ -24,7 +24,7 @@ class TaskRunner:
     def __init__(
         self, cache: Path | None = None, jobs: int | None = None, scheduler: str | None = None
     ) -> None:
-        self._cache_path, self._jobs, self._scheduler = cache, jobs or -1, scheduler
+        self._cache_path, self.jobs, self._scheduler = cache, jobs, scheduler
         self._resources = contextlib.ExitStack()
         self._cache: Cache | None = None
 
@@ -70,7 +70,7 @@ class TaskRunner:
             threadpool_limits(1),
             progress(title, len(tasks), done=len(tasks) - len(missing)) as bar,
         ):
-            parallel = joblib.Parallel(-1 if on_cluster else self._jobs, return_as="generator_unordered")
+            parallel = joblib.Parallel(-1 if on_cluster else self.jobs or -1, return_as="generator_unordered")
             calls = (joblib.delayed(_numbered)(index, function, arguments(tasks[index])) for index in missing)
             for index, result in parallel(calls) if missing else ():
                 if self._cache:

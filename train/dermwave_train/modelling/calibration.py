@@ -3,13 +3,21 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 from dermwave_train.arrays import Bools, Floats
 
 # With no signal in the data the fit may slope downwards, which would turn the ranking over.
 _LEAST_SLOPE = 0.05
+USUAL_SLOPE = 2.5
+"""Near every head's on the corpus. It stands in where a calibration would cost too many fits."""
+SCORE_MARGIN = 2.0**-20
+"""Keeps a score's logit finite."""
+
+
+def logit_of(scores: Floats) -> Floats:
+    return np.asarray(logit(scores.clip(SCORE_MARGIN, 1 - SCORE_MARGIN)), np.float64)
 
 
 class Sigmoid(NamedTuple):

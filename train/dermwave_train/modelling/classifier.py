@@ -42,7 +42,7 @@ MOST_CENTRES = 2048
 # Added to that SVM's logit. On the corpus it gave 0.01 of melanoma AUC at a new clinic, for 0.003 of the
 # AUC for any cancer.
 _BENEFIT_OF_THE_DOUBT = 1.2
-_INNER_FOLDS = 4
+INNER_FOLDS = 4
 
 
 class Design(NamedTuple):
@@ -93,9 +93,9 @@ def classes_of(contrasts: tuple[str, ...]) -> list[str]:
 
 def fit_classifier(design: Design, contrasts: tuple[str, ...], examples: Examples) -> Classifier:
     """Calibration and threshold rest on decisions for photos that the deciding SVMs were fitted without."""
-    folds, targets = examples.folds(_INNER_FOLDS, design.seed), targets_of(contrasts, examples)
+    folds, targets = examples.folds(INNER_FOLDS, design.seed), targets_of(contrasts, examples)
     decisions = np.empty(targets.shape)
-    for fold in range(_INNER_FOLDS):
+    for fold in range(INNER_FOLDS):
         decisions[folds == fold] = fit_heads(design, contrasts, examples[folds != fold])(
             examples[folds == fold].rows
         )

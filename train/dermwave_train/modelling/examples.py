@@ -64,6 +64,9 @@ class Examples:
     def count_groups(self, *labels: str) -> int:
         return len(np.unique(self.groups[np.isin(self.labels, labels)]))
 
+    def count_lesions(self, label: str) -> int:
+        return len(np.unique(self.lesions[self.labels == label]))
+
     def folds(self, count: int, seed: int) -> Ints:
         """By patient or lesion, with each class shared out."""
         classes = sum(rank * (self.labels == label) for rank, label in enumerate(_COMMONEST_FIRST))

@@ -27,6 +27,7 @@ def from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
         "rows": rows,
         "labels": np.where(is_melanoma, "melanoma", "nevus"),
         "gate": np.array("null"),
+        "base": np.empty(0, np.uint8),
         "contrasts": ["melanoma"],
         "centres": svm.support_vectors_.astype(np.float32),
         "coefficients": slope * svm.dual_coef_.T,

@@ -35,10 +35,11 @@ def measure_all(
     bank: FilterBank,
     gate_bank: FilterBank | None,
     seed: int,
+    most_augmented: int = _MOST_AUGMENTED,
 ) -> Measured:
     def arguments(sample: Sample) -> tuple[object, ...]:
         random = random_for(sample, seed)
-        is_augmented = random.random() * len(dataset) < _MOST_AUGMENTED
+        is_augmented = random.random() * len(dataset) < most_augmented
         return sample.path, feature_set, bank, gate_bank, random if is_augmented else None
 
     results = dict(runner.map("features", _measure, dataset.samples, arguments, reads_photos=True))

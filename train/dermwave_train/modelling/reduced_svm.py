@@ -55,10 +55,11 @@ def fit_svms(
     setting: Setting,
     most_centres: int,
     seed: int,
+    prior: Floats | float = 0,
 ) -> ReducedSvms:
     """`targets[row, SVM]` is 1, -1 or, for a row that this SVM takes no notice of, 0.
 
-    Each SVM minimises |f|^2 / 2 + C sum(weight * max(0, 1 - target * f(row))^2).
+    Each SVM minimises |f|^2 / 2 + C sum(weight * max(0, 1 - target * (prior + f(row)))^2).
     """
     scaled = scaler(rows).astype(np.float32)
     chosen = np.random.default_rng(seed).choice(
@@ -83,7 +84,7 @@ def fit_svms(
 
     def loss_and_gradient(point: Floats) -> tuple[float, Floats]:
         coefficients = coefficients_at(point)
-        shortfall = np.maximum(1 - targets * (design @ coefficients.astype(np.float32)), 0)
+        shortfall = np.maximum(1 - targets * (prior + design @ coefficients.astype(np.float32)), 0)
         pull = norm @ coefficients
         gradient = pull - ((costs * shortfall * targets).astype(np.float32).T @ design).T
         loss = (np.vdot(coefficients, pull) + np.vdot(costs, shortfall**2)) / 2

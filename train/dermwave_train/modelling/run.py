@@ -17,6 +17,7 @@ from dermwave.services.files import write_atomically
 from dermwave.wavelets import FilterBank
 from dermwave_train.arrays import Floats
 from dermwave_train.execution.storage import read_json, write_json
+from dermwave_train.modelling.adaptation import Adapted
 from dermwave_train.modelling.classifier import Classifier
 from dermwave_train.modelling.format_1 import from_format_1
 from dermwave_train.modelling.reduced_svm import ReducedSvms
@@ -30,7 +31,7 @@ FORMAT_VERSION = 2
 class Run:
     feature_set: FeatureSet
     bank: FilterBank
-    classifier: Classifier
+    classifier: Classifier | Adapted
     gate: Gate | None
     """Only if the run fitted one of its own."""
     rows: Floats
@@ -47,6 +48,9 @@ class Run:
             labels=self.labels,
             fingerprints=self.fingerprints,
             gate=json.dumps(self.gate and self.gate.to_dict()).encode(),
+            base=np.frombuffer(
+                self.classifier.base if isinstance(self.classifier, Adapted) else b"", np.uint8
+            ),
             centres=svms.centres,
             coefficients=svms.coefficients,
             intercepts=svms.intercepts,
@@ -79,11 +83,12 @@ class Run:
                 stored["coefficients"],
                 stored["intercepts"],
             )
+            fitted, base = (tuple(stored["contrasts"]), svms, stored["threshold"]), stored["base"].tobytes()
             gate = json.loads(stored["gate"].item())
             return cls(
                 find_feature_set(stored["feature_set"], stored["feature_set_version"]),
                 FilterBank.from_dict(stored["filter_bank"]),
-                Classifier(tuple(stored["contrasts"]), svms, stored["threshold"]),
+                Adapted(base, *fitted) if base else Classifier(*fitted),
                 gate and Gate.from_dict(gate),
                 stored["rows"].astype(np.float64),
                 stored["labels"],

@@ -1,67 +1,29 @@
 """From labelled photos to a run, with figures from photos that had no part in any choice."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from dermwave.errors import DermwaveError
-from dermwave.features import FeatureSet
-from dermwave.model import Model, Prediction
-from dermwave.model.gate import Gate
-from dermwave.model.novelty import NoveltyDetector
+from dermwave.model import Model
 from dermwave.model.screening import refusal
-from dermwave.wavelets import FilterBank
 from dermwave_train.arrays import Bools, Ints
 from dermwave_train.data import DataSet
 from dermwave_train.evaluation.folds import MIN_GROUPS, require_both_classes
 from dermwave_train.evaluation.outcomes import Share
-from dermwave_train.evaluation.verdicts import Evaluation
+from dermwave_train.evaluation.verdicts import Evaluation, evaluate, groups_seen_by, unseen_by
 from dermwave_train.execution.runner import TaskRunner
 from dermwave_train.modelling import card
-from dermwave_train.modelling.classifier import Classifier, Design, classes_of, contrasts_for, fit_classifier
+from dermwave_train.modelling.classifier import classes_of
 from dermwave_train.modelling.examples import Examples
 from dermwave_train.modelling.gate_examples import DERMOSCOPY, GateExamples, collect_gate_examples
-from dermwave_train.modelling.gate_fitting import fit_gate
 from dermwave_train.modelling.measuring import Measured, measure_all
 from dermwave_train.modelling.run import Run
+from dermwave_train.modelling.screen import Recipe, Screen, fit_screen
 
 FOLDS = 5
-
-
-class Recipe(NamedTuple):
-    feature_set: FeatureSet
-    bank: FilterBank
-    design: Design
-    same_clinics: Sequence[Sequence[str]] = ()
-    """Sources that are left out together."""
-    other_pictures: Sequence[Path] = ()
-    """With these the run fits a gate of its own, on every other one. Else it has the built-in model's."""
-
-
-class Screen(NamedTuple):
-    """All that is fitted, and that a photo which passes the plain rules then meets."""
-
-    gate: Gate
-    novelty: NoveltyDetector
-    classifier: Classifier
-
-    def predict(self, measured: Measured, chosen: Bools) -> list[Prediction]:
-        rows, (contrasts, _, threshold) = measured.examples[chosen].rows, self.classifier
-        names = (str(sample.path) for sample in measured.dataset.where(chosen).samples)
-        scored = zip(
-            names, rows, measured.gate_rows[chosen], *self.classifier.score_with_heads(rows), strict=True
-        )
-        return [
-            Prediction(name, "unusable", reason=reason)
-            if (reason := refusal(self.gate, gate_row, self.novelty, row))
-            else Prediction.of_score(
-                name, float(score), dict(zip(contrasts, heads.tolist(), strict=False)), threshold
-            )
-            for name, row, gate_row, score, heads in scored
-        ]
 
 
 @dataclass(frozen=True)
@@ -70,26 +32,44 @@ class Training:
     out_of_fold: Evaluation
     """Each fold's photos are judged at that fold's own threshold."""
     sources_left_out: Evaluation | None
+    side_by_side: dict[str, Evaluation] = field(default_factory=dict)
+    """With its rivals, on the photos that none of them was trained on."""
 
 
 def train(runner: TaskRunner, dataset: DataSet, recipe: Recipe) -> Training:
+    if recipe.base:  # It is too sure of its own photos for them to teach or to test anything.
+        dataset = unseen_by(Model(recipe.base), dataset)
     _require_enough(dataset, recipe)
-    gate_bank = recipe.bank if recipe.other_pictures else built_in_gate().bank
-    measured = measure_all(runner, dataset, recipe.feature_set, recipe.bank, gate_bank, recipe.design.seed)
+    gate, seed = None if recipe.other_pictures else recipe.given_gate(), recipe.design.seed
+    measured = measure_all(
+        runner, dataset, recipe.feature_set, recipe.bank, gate.bank if gate else None, seed
+    )
     _require_enough(measured.dataset, recipe)
-    gate_examples = None
     if recipe.other_pictures:
-        gate_examples = collect_gate_examples(
-            runner, measured, recipe.other_pictures, gate_bank, recipe.design.seed
-        )
-    return train_on(runner, dataset, measured, gate_examples, recipe)
+        gate_examples = collect_gate_examples(runner, measured, recipe.other_pictures, recipe.bank, seed)
+        return train_on(runner, dataset, measured, gate_examples, recipe)
+    training = train_on(runner, dataset, measured, None, recipe)
+    if recipe.base:
+        scratch = train_on(runner, dataset, measured, None, recipe._replace(base=None))
+        base = evaluate(Model(recipe.base), dataset, runner.jobs)
+        rivals = {"base model": base, "adapted": training.out_of_fold, "from scratch": scratch.out_of_fold}
+        return replace(training, side_by_side=rivals)
+    built_in = Model.load()
+    is_new = ~np.isin(dataset.groups, list(groups_seen_by(built_in, dataset)))
+    if not is_new.any():
+        return training
+    rivals = {
+        "this model": training.out_of_fold.where(is_new),
+        "built-in model": evaluate(built_in, dataset.where(is_new), runner.jobs),
+    }
+    return replace(training, side_by_side=rivals)
 
 
 def train_on(
     runner: TaskRunner, given: DataSet, measured: Measured, gate_examples: GateExamples | None, recipe: Recipe
 ) -> Training:
     examples, licence = measured.examples, card.licence_of(given)
-    contrasts, fold_of = contrasts_for(examples), examples.folds(FOLDS, recipe.design.seed)
+    contrasts, fold_of = recipe.contrasts(examples), examples.folds(FOLDS, recipe.design.seed)
     folds = [fold_of == fold for fold in range(FOLDS)]
     clinics = clinics_to_leave_out(examples, recipe.same_clinics)
     test_pictures = -1 - np.arange(1, len(recipe.other_pictures), 2)
@@ -99,12 +79,12 @@ def train_on(
         unseen = np.concatenate([examples.groups[held_out], test_pictures])
         training = examples[~np.isin(examples.groups, unseen)]
         for_gate = gate_examples and gate_examples.where(~np.isin(gate_examples.groups, unseen))
-        return recipe, contrasts_for(training) if is_clinic else contrasts, training, for_gate, licence
+        return recipe, recipe.contrasts(training) if is_clinic else contrasts, training, for_gate, licence
 
     nothing = np.zeros(len(fold_of), bool)
     tasks = [(nothing, False), *((fold, False) for fold in folds), *((clinic, True) for clinic in clinics)]
     final, *screens = (
-        screen for _, screen in sorted(dict(runner.map("fitting", _fit, tasks, arguments)).items())
+        screen for _, screen in sorted(dict(runner.map("fitting", fit_screen, tasks, arguments)).items())
     )
 
     def evaluation(parts: list[Bools], judges: list[Screen]) -> Evaluation:
@@ -128,6 +108,8 @@ def train_on(
             (test_pictures, final),
         ]
         facts["refused_out_of_fold"] = _gate_figures(gate_examples, unseen_by)
+    if recipe.base:
+        facts = card.adapted_from(Model(recipe.base), facts, bool(final.classifier.logits.coefficients.any()))
     fitted = examples[np.isin(examples.labels, classes_of(contrasts))]
     fingerprints = sorted(
         mark for s in measured.dataset.where(is_fitted_to).samples for mark in s.fingerprints
@@ -144,12 +126,6 @@ def train_on(
         facts,
     )
     return Training(run, out_of_fold, left_out)
-
-
-def built_in_gate() -> Gate:
-    gate = Model.load().gate
-    assert gate
-    return gate
 
 
 def clinics_to_leave_out(examples: Examples, same_clinics: Sequence[Sequence[str]]) -> list[Bools]:
@@ -179,21 +155,6 @@ def _require_enough(dataset: DataSet, recipe: Recipe) -> None:
         raise DermwaveError(
             f"--same-clinic names {wrong[0]!r} twice, or it is not one of the sources: {known}"
         )
-
-
-def _fit(
-    recipe: Recipe,
-    contrasts: tuple[str, ...],
-    examples: Examples,
-    for_gate: GateExamples | None,
-    licence: str,
-) -> Screen:
-    examples = examples[np.isin(examples.labels, classes_of(contrasts))]
-    return Screen(
-        fit_gate(for_gate, recipe.bank, licence, recipe.design.seed) if for_gate else built_in_gate(),
-        NoveltyDetector.fit(recipe.feature_set, examples.rows),
-        fit_classifier(recipe.design, contrasts, examples),
-    )
 
 
 def _gate_figures(examples: GateExamples, unseen_by: list[tuple[Ints, Screen]]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from dermwave_train.arrays import Ints
 from dermwave_train.evaluation.metrics import auc
 from dermwave_train.execution.cache import Arrays
 from dermwave_train.modelling import svm
+from dermwave_train.modelling.calibration import USUAL_SLOPE
 from dermwave_train.modelling.classifier import (
     SETTINGS,
     Design,
@@ -20,8 +21,6 @@ from dermwave_train.modelling.classifier import (
 from dermwave_train.modelling.examples import Examples
 from dermwave_train.modelling.svm import Setting, Trial
 
-# Calibrating would take four more fits for each one. This is near every head's slope on the corpus.
-_USUAL_SLOPE = 2.5
 _CENTRES = 384  # A study makes thousands of fits, and ranks its cells alike with fewer than a model has.
 
 
@@ -49,7 +48,7 @@ def _as_trained(design: Design, examples: Examples, fold_of: Ints) -> Trial:
     for fold in np.unique(fold_of[fold_of >= 0]):
         held_out = fold_of == fold
         heads = fit_heads(design, contrasts, examples[~held_out & is_known])
-        decisions[held_out] = combined(contrasts, _USUAL_SLOPE * heads(examples[held_out].rows))
+        decisions[held_out] = combined(contrasts, USUAL_SLOPE * heads(examples[held_out].rows))
         areas.append(auc(examples.is_cancer[held_out], decisions[held_out]))
     return Trial(heads.setting, float(np.mean(areas)), decisions, len(heads.centres), unconverged=0)
 
