@@ -67,23 +67,28 @@ def clinic(tmp_path_factory):
     return folder
 
 
+def save_as_unseen(photo, path):
+    """Cropped off centre, which no fingerprint survives."""
+    with Image.open(photo) as image:
+        image.crop((image.width // 12, image.height // 12, *image.size)).save(path, quality=95)
+
+
 @pytest.fixture(scope="session")
 def unseen_photos(real_data, tmp_path_factory):
-    """Class folders of 60 real lesions each, saved again under names that no model knows."""
+    """Class folders of 60 real lesions each, cropped and renamed so that no model knows them."""
     folder = tmp_path_factory.mktemp("unseen")
     with (real_data / "ham10000/labels.csv").open(encoding="utf-8") as table:
         lesions = {row["lesion_id"]: row for row in csv.DictReader(table)}.values()
     for label in ("melanoma", "nevus"):
         (folder / label).mkdir()
         for number, row in enumerate([row for row in lesions if row["label"] == label][:60]):
-            with Image.open(real_data / "ham10000" / row["image"]) as image:
-                image.save(folder / label / f"{label}_{number}.jpg", quality=95)
+            save_as_unseen(real_data / "ham10000" / row["image"], folder / label / f"{label}_{number}.jpg")
     return folder
 
 
 @pytest.fixture(scope="session")
 def four_classes(real_data, tmp_path_factory):
-    """Two clinics' label tables, each with 15 real lesions of each class, under names that no model knows."""
+    """Two clinics' label tables, each with 15 real lesions of each class, which no model knows."""
     root = tmp_path_factory.mktemp("four_classes")
     lesions = {
         s.lesion: s
@@ -94,8 +99,7 @@ def four_classes(real_data, tmp_path_factory):
         lines = ["image,diagnosis,skin_tone"]
         for label in ("melanoma", "other_cancer", "nevus", "other_harmless"):
             for sample in [s for s in lesions.values() if s.label == label][half:30:2]:
-                with Image.open(sample.path) as image:
-                    image.save(root / name / f"{len(lines)}.jpg", quality=95)
+                save_as_unseen(sample.path, root / name / f"{len(lines)}.jpg")
                 lines.append(f"{len(lines)}.jpg,{sample.diagnosis},type {1 + len(lines) % 2}")
         (root / name / "labels.csv").write_text("\n".join(lines))
     return [root / "north", root / "south"]

@@ -2,7 +2,7 @@
 
 `sheets`, `columns` and `tables` make entries of a file, and `class_folders` of folders. `wording` reads their
 words by the `vocabulary`, and `claims` settles them. `sources` joins what one DATA argument holds, and
-`loading` merges the sources into a `DataSet`.
+`loading` merges the sources into a `DataSet`. `files` and `perceptual` know a photo again.
 """
 
 from dermwave_train.data.dataset import DataSet, Sample

@@ -25,7 +25,7 @@ class Sample:
     digest: str
     """Of the file's content."""
     fingerprints: frozenset[str]
-    """Short hashes of the content and of the public ISIC id, by which another copy is known."""
+    """Short hashes of the content, the public ISIC id and the picture's look, by which a copy is known."""
     lesion: int
     """Shared by the photos of one lesion."""
     group: int

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dermwave.errors import PhotoError
 from dermwave.imaging.decode import open_image
+from dermwave_train.data.perceptual import perceptual_mark
 from dermwave_train.data.photos import ISIC_ID
 
 
@@ -25,12 +26,15 @@ def examine(files: frozenset[Path]) -> PhotoFile | str:
     try:
         with open_image(path) as image:
             size = image.size
+            mark = perceptual_mark(image)
         digest, isic_id = _digest(path), ISIC_ID.match(path.name)
         if not isic_id and any(_digest(namesake) != digest for namesake in namesakes):
             return "several different photos have this name"
     except (PhotoError, OSError) as error:
         return str(error)
     fingerprints = {digest[:12]}
+    if mark:
+        fingerprints.add(mark)
     if isic_id:
         fingerprints.add(hashlib.sha256(isic_id[0].upper().encode()).hexdigest()[:12])
     return PhotoFile(path, size, digest, frozenset(fingerprints))

@@ -14,6 +14,7 @@ from dermwave_train.data.entries import Entry
 from dermwave_train.data.files import PhotoFile, examine
 from dermwave_train.data.glossary import Glossary
 from dermwave_train.data.identity import Ids, Partition, clinic_of, isic_numbers
+from dermwave_train.data.perceptual import matching_marks
 from dermwave_train.data.photos import ISIC_ID
 from dermwave_train.data.sources import Source, read_source
 from dermwave_train.data.text import in_words
@@ -79,6 +80,7 @@ class _Merger:
         ids = {clinic: Ids(clinic, entries) for clinic, entries in by_clinic.items()}
         for source in sources:
             self._add(source, ids[clinic_of(source)])
+        self._link_lookalikes()
 
     def _add(self, source: Source, ids: Ids) -> None:
         self.notes["left out, in no label table"] += map(str, source.unlisted)
@@ -98,6 +100,25 @@ class _Merger:
         lesion = [*digest, *isic_numbers(entry), *ids.lesions(entry)]
         self._lesions.join(lesion)
         self._groups.join([*lesion, *ids.patients(entry)])
+
+    def _link_lookalikes(self) -> None:
+        """They are not merged, so a false match costs no photo and no label."""
+        owners = {mark: copy.file.digest for copy in self._copies for mark in copy.file.fingerprints}
+        pictures = Partition()
+        for copy in self._copies:
+            pictures.join([copy.file.digest, *(owners[mark] for mark in copy.file.fingerprints)])
+        for marks in matching_marks(owners, owners):
+            pictures.join(owners[mark] for mark in marks)
+        by_picture: dict[int, dict[int, _Copy]] = defaultdict(dict)
+        for copy in self._copies:
+            digest = copy.file.digest
+            by_picture[pictures.number(digest)].setdefault(self._photos.number(digest), copy)
+        for photos in (photos.values() for photos in by_picture.values() if len(photos) > 1):
+            self._lesions.join(copy.file.digest for copy in photos)
+            self._groups.join(copy.file.digest for copy in photos)
+            self.notes["sets of photos that look the same, each taken for one lesion"].append(
+                " and ".join(str(copy.file.path) for copy in photos)
+            )
 
     def samples(self) -> tuple[list[Sample], list[Sample]]:
         """The dermoscopy photos and the close-ups."""

@@ -15,6 +15,7 @@ from dermwave.model import Model, Prediction
 from dermwave.services.batch import predict_all
 from dermwave_train.arrays import Bools, Floats
 from dermwave_train.data import DataSet
+from dermwave_train.data.perceptual import matching_marks
 from dermwave_train.evaluation.metrics import Estimate, auc_estimate, screening_figures
 from dermwave_train.evaluation.outcomes import Outcomes
 from dermwave_train.evaluation.shortcuts import shortcut_warnings
@@ -39,6 +40,8 @@ FIGURE_TITLES = {
 
 def groups_seen_by(model: Model, dataset: DataSet) -> set[int]:
     known = set(model.metadata.training_hashes.split())
+    marks = (mark for sample in dataset.samples for mark in sample.fingerprints)
+    known |= {mark for mark, _ in matching_marks(marks, known)}
     return {sample.group for sample in dataset.samples if sample.fingerprints & known}
 
 
