@@ -68,9 +68,10 @@ def clinic(tmp_path_factory):
 
 
 def save_as_unseen(photo, path):
-    """Cropped off centre, which no fingerprint survives."""
+    """Cropped off centre, which no fingerprint survives, and brought back to its size."""
     with Image.open(photo) as image:
-        image.crop((image.width // 12, image.height // 12, *image.size)).save(path, quality=95)
+        kept = (image.width // 12, image.height // 12, *image.size)
+        image.resize(image.size, box=kept).save(path, quality=95)
 
 
 @pytest.fixture(scope="session")
