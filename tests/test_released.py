@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from dermwave import Model
+from dermwave.model.explanation import explain
 from dermwave.services import watch
 from dermwave.services.resultlog import ResultLog
 
@@ -58,6 +59,13 @@ def test_a_released_model_borrows_the_gate_and_keeps_its_one_head(format_1, name
     assert released.gate.to_dict() == model.gate.to_dict()
     assert "too few colours" in released.predict(mole.quantize(256)).reason
     assert released.metadata.heads == ("melanoma",)
+
+
+@pytest.mark.parametrize("name", ["builtin.onnx", "lesion.onnx"])
+def test_a_released_lesion_model_explains(format_1, name, real_photos):
+    released = Model.load(format_1 / name)
+    photo = next(photo for photo in real_photos if released.predict(photo).score)
+    assert explain(released, photo)[1].startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("features", ["lesion", "paper"])

@@ -1,4 +1,4 @@
-"""Draws synthetic pictures that resemble dermoscopy, for examples, tests and self-checks.
+"""Draws synthetic pictures that resemble dermoscopy, for examples, tests, self-checks and explanations.
 
 They show that the software runs. They say nothing of how accurate it is.
 """

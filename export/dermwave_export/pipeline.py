@@ -15,7 +15,7 @@ from dermwave.errors import DermwaveError
 from dermwave.features import FEATURE_SETS, FeatureSet, find_feature_set
 from dermwave.model.metadata import Metadata
 from dermwave.model.novelty import NoveltyDetector
-from dermwave.model.percentiles import percentiles_of
+from dermwave.model.ordinary import ordinary_row_of
 from dermwave.synthetic import draw_lesion
 from dermwave.wavelets import FilterBank
 from dermwave_export.card import full_card
@@ -70,20 +70,21 @@ def export(
     melanoma_column = _melanoma_column(pipeline, features)
     if rows is None:
         rows = np.vstack(list(_likely_rows(pipeline, metadata)))
+        labels = None
     else:
         rows = np.asarray(rows, np.float64)
-        is_nevus = np.zeros(len(rows), bool) if labels is None else _nevi(pipeline, rows, np.asarray(labels))
-        metadata = replace(
-            metadata,
-            novelty=NoveltyDetector.fit(features, rows),
-            nevus_percentiles=percentiles_of(features, rows[is_nevus]),
-        )
+        metadata = replace(metadata, novelty=NoveltyDetector.fit(features, rows))
     graph = convert(pipeline, len(features.names), melanoma_column, sigmoid)
 
     if hasattr(pipeline, "predict_proba"):
         expected = pipeline.predict_proba(rows)[:, melanoma_column]
     else:
         expected = sigmoid(pipeline.decision_function(rows) * (1 if melanoma_column else -1))
+    if labels is not None:
+        is_nevus = _nevi(pipeline, rows, np.asarray(labels))
+        metadata = replace(
+            metadata, ordinary_row=ordinary_row_of(rows[is_nevus], expected[is_nevus], threshold)
+        )
     return write_if_faithful(Path(path), graph, metadata, rows, expected, _ADVICE)
 
 

@@ -13,6 +13,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 from dermwave import DermwaveError, Model, ModelError, extract_features
+from dermwave.model.explanation import explain
 from dermwave.synthetic import draw_lesion
 from dermwave_export import export
 from dermwave_train import filter_bank
@@ -65,6 +66,22 @@ def test_melanoma_scores_high_whatever_it_is_called(kind, names, tmp_path):
         ROWS
     )
     assert scores[LABELS == 1].mean() > 0.6 > 0.4 > scores[LABELS == 0].mean()
+
+
+@pytest.mark.parametrize("given", [(), ("rows",), ("rows", "labels")], ids=str)
+def test_a_pipeline_on_the_lesion_features_explains(given, tmp_path):
+    labels = LABELS[:8]
+    photos = [draw_lesion(seed, 0.9 * label) for seed, label in enumerate(labels)]
+    known = {
+        "rows": np.array([extract_features(photo, "lesion", BANK) for photo in photos]),
+        "labels": labels,
+    }
+    pipeline = PIPELINES["logistic"]().fit(known["rows"], labels)
+    model = exported(
+        pipeline, tmp_path / "m.onnx", feature_set="lesion", **{key: known[key] for key in given}
+    )
+    assert bool(model.metadata.ordinary_row) == ("labels" in given)
+    assert explain(model, photos[1])[1].startswith(b"\x89PNG")
 
 
 def test_a_pipeline_that_converts_wrongly_writes_nothing(tmp_path):

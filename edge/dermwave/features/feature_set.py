@@ -27,7 +27,7 @@ class Measurement(NamedTuple):
     row: NDArray[np.float64]
     """A value for each of the feature set's names."""
     maps: Mapping[str, NDArray[np.float32]]
-    """What was pooled to get them, for an explanation to draw."""
+    """What was pooled to get them."""
 
 
 class PreparedFrame(Protocol):
@@ -62,8 +62,8 @@ class FeatureSet(NamedTuple):
     scaling: Scaling = Scaling()
     is_halved: bool = False
     """Whether it needs only the frame's first approximation, which a JPEG can be decoded straight to."""
-    traits: tuple[tuple[str, str], ...] = ()
-    """Plain words for the few features that an explanation shows."""
+    trait_of: Callable[[str], str] | None = None
+    """Names the group that a feature is in, in a clinician's word. Without it there is no explanation."""
 
     def read(self, photo: Photo) -> Frame:
         return read_frame(photo, halved=self.is_halved)

@@ -3,14 +3,13 @@
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any, Final, Literal
 
 from dermwave.errors import DermwaveError, ModelError
 from dermwave.features import FeatureSet, find_feature_set
 from dermwave.model.gate import Gate
 from dermwave.model.novelty import NoveltyDetector
-from dermwave.model.percentiles import Percentiles
 from dermwave.wavelets import FilterBank
 
 FORMAT_VERSION = 2
@@ -34,7 +33,8 @@ class Metadata:
     training_hashes: str = ""
     """Space-separated fingerprints of the photos that the model has seen."""
     novelty: NoveltyDetector | None = None
-    nevus_percentiles: Percentiles = field(default_factory=dict)
+    ordinary_row: tuple[float, ...] = ()
+    """The features of an ordinary nevus, which an explanation compares a lesion with."""
     heads: tuple[str, ...] = ("melanoma",)
     gate: Gate | Literal["builtin"] | None = None
 
@@ -53,7 +53,7 @@ class Metadata:
             "card": json.dumps(self.card),
             "training_hashes": self.training_hashes,
             "novelty": json.dumps(self.novelty and self.novelty.to_dict()),
-            "nevus_percentiles": json.dumps(self.nevus_percentiles),
+            "ordinary_row": json.dumps(self.ordinary_row),
             "heads": json.dumps(self.heads),
             "gate": json.dumps(self.gate.to_dict() if isinstance(self.gate, Gate) else self.gate),
             "checksum": _UNSEALED.decode(),
@@ -84,7 +84,7 @@ class Metadata:
                 json.loads(ours["card"]),
                 ours["training_hashes"],
                 novelty and NoveltyDetector.from_dict(novelty),
-                json.loads(ours["nevus_percentiles"]),
+                tuple(json.loads(ours.get("ordinary_row", "[]"))),
                 tuple(json.loads(ours["heads"])),
                 gate if gate in (None, BORROWED) else Gate.from_dict(gate),
             )
@@ -93,10 +93,8 @@ class Metadata:
 
 
 def _from_format_1(properties: dict[str, str]) -> dict[str, str]:
-    reference = json.loads(properties["reference"]) or {}
     return properties | {
         "novelty": properties["reference"],
-        "nevus_percentiles": json.dumps(reference.get("nevi", {})),
         "heads": json.dumps(["melanoma"]),
         "gate": json.dumps(BORROWED),
     }

@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -7,7 +5,6 @@ from PIL import Image, ImageDraw
 from dermwave import extract_features
 from dermwave.features.lesion.recipe import Lesion
 from dermwave.imaging.frame import FRAME_SIZE, Frame
-from dermwave.model.explanation import explain
 from dermwave.synthetic import draw_lesion
 
 Y, X = np.mgrid[:426, :568]
@@ -57,31 +54,3 @@ def test_no_feature_is_mere_rounding_error(model):
     """Once standardised, such a feature would make scores differ from one processor to the next."""
     rows = [extract_features(draw_lesion(seed, seed / 3), "lesion", model.metadata.bank) for seed in range(4)]
     assert np.std(rows, axis=0).min() > 1e-5
-
-
-def test_the_explanation_draws_the_outline_and_longer_bars_for_a_ragged_mole(model):
-    def picture(irregularity):
-        prediction, png = explain(model, photo := draw_lesion(0, irregularity))
-        assert prediction == model.predict(photo)
-        return np.asarray(Image.open(io.BytesIO(png)))
-
-    even, ragged = picture(0), picture(1)
-    outline, bars = (
-        [(page == colour).all(axis=2).sum() for page in (even, ragged)]
-        for colour in ((0, 229, 255), (43, 108, 176))
-    )
-    assert 0 < outline[0] < outline[1]
-    assert bars[0] < bars[1]
-
-
-def test_explain_writes_one_picture_for_each_judged_photo(dermwave, mole, tmp_path):
-    for name in ("a", "b"):
-        (tmp_path / name).mkdir()
-        mole.save(tmp_path / name / "mole.jpg")
-    mole.convert("L").save(tmp_path / "grey.jpg")
-    first, again = (dermwave("predict", tmp_path, "--explain", tmp_path / "why") for _ in range(2))
-    assert first == again
-    pictures = {path: path.read_bytes() for path in (tmp_path / "why").glob("mole.jpg.*.explained.png")}
-    dermwave("predict", tmp_path / "b", "--explain", tmp_path / "why")
-    assert len(set(pictures.values())) == 2
-    assert {path: path.read_bytes() for path in (tmp_path / "why").iterdir()} == pictures

@@ -63,6 +63,16 @@ def test_photos_good_unusable_damaged_and_badly_named(page, model, mole, tmp_pat
         page.screenshot(path=tmp_path / f"screenshot-{number}.png")
 
 
+def test_the_whole_picture_shows_on_a_narrow_screen(page, mole, tmp_path):
+    page.set_viewport_size({"width": 360, "height": 740})
+    mole.save(tmp_path / "mole.jpg")
+    page.set_input_files("#photo", tmp_path / "mole.jpg")
+    expect(page.locator("#picture")).to_be_visible(timeout=20_000)
+    box = page.locator("#picture").bounding_box()
+    assert 0 <= box["x"] <= 360 - box["width"] <= 45
+    page.screenshot(path=tmp_path / "screenshot-0.png", full_page=True)
+
+
 def test_a_dropped_photo(page, mole, tmp_path):
     mole.save(tmp_path / "mole.jpg")
     drop = """bytes => {

@@ -89,6 +89,19 @@ def _emphasis_2(name: str) -> float:
     return _emphasis(name) * (0.3 if is_skin_texture else 1) * (0.5 if measured.startswith("packet") else 1)
 
 
+def _trait_of(name: str) -> str:
+    statistic, _, measured = name.partition(":")
+    if statistic in ("lopsidedness", "patchiness") or measured in ("two_lobes", "three_lobes"):
+        return "asymmetry"
+    if measured in ("area", "share_of_field", "cut_off"):
+        return "size"
+    if measured == "contrast":
+        return "colour"
+    if statistic in ("shape", "core_less_rim", "rim_spread", "halo_mean"):
+        return "border"
+    return "colour" if measured in colour.NAMES else "texture"
+
+
 VERSION_1 = FeatureSet(
     "lesion",
     1,
@@ -101,12 +114,7 @@ VERSION_1 = FeatureSet(
     scaling=Scaling(
         {"another_moment": 15.0, "another_camera": 0.5}, 96, tuple(map(_emphasis, Version1.NAMES))
     ),
-    traits=(
-        ("asymmetry of pigment", "lopsidedness:lightness"),
-        ("border irregularity", "shape:perimeter"),
-        ("colour variety", "lesion_spread:pigment_yellowness"),
-        ("texture strength", "lesion_mean:edges_3"),
-    ),
+    trait_of=_trait_of,
 )
 
 VERSION_2 = VERSION_1._replace(

@@ -53,7 +53,7 @@ def create_app(
         return worker.submit(work, *arguments).result()
 
     def judge(photo: Photo, name: str, with_picture: bool) -> dict[str, Any]:
-        explainable = with_picture and model.metadata.feature_set.traits
+        explainable = with_picture and model.metadata.feature_set.trait_of
         prediction, picture = explain(model, photo) if explainable else (model.predict(photo), None)
         if keep and prediction.verdict != "error":
             _keep(photo, keep)
