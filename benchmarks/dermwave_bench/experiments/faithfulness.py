@@ -1,6 +1,6 @@
 """Whether the explanation's map is faithful: python -m dermwave_bench.experiments.faithfulness DATA...
 
-A fifth of each lesion is taken away, on the full frame's pixels and in ways that the map was not made with.
+A fifth of each lesion is taken away, on the full frame's pixels. Only the last removal is like the map's.
 """
 
 import sys
