@@ -11,8 +11,8 @@ _BASIC_CARD = {
     "score": "From 0 to 1, higher for the cancers it knows. Not a risk; no verdict rules out melanoma.",
     "licence": UNSTATED,
     "holds": (
-        "Feature rows of training photos (the support vectors), and hashes of their content and public "
-        "ISIC ids. It holds no photo, file name or patient id."
+        "Feature rows of training photos (the support vectors), and 64-bit fingerprints of them and of "
+        "their public ISIC ids. It holds no photo, file name or patient id."
     ),
     "never_tested": [
         "real Raspberry Pi cameras",

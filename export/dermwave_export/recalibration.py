@@ -45,7 +45,7 @@ def calibrate(model_file: bytes, before: Evaluation, path: Path, sensitivity: fl
     )
     hashes = {
         *old.training_hashes.split(),
-        *(mark for sample in dataset.samples for mark in sample.fingerprints),
+        *(mark for sample in dataset.samples for mark in sample.marks),
     }
     new = replace(
         old,

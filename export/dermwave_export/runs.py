@@ -8,7 +8,7 @@ import numpy as np
 from dermwave.model import Model
 from dermwave.model.metadata import Metadata
 from dermwave.model.novelty import NoveltyDetector
-from dermwave.model.percentiles import percentiles_of
+from dermwave.model.ordinary import ordinary_row_of
 from dermwave_export.card import full_card
 from dermwave_export.svm_graph import adapted_graph, classifier_graph
 from dermwave_export.writing import write_if_faithful
@@ -25,11 +25,8 @@ def export_run(run: Run, path: Path, with_gate: bool = True) -> tuple[Metadata, 
         base = Model(classifier.base)
         start, gate, graph = base.metadata, base.gate, adapted_graph(classifier)
     else:
-        start, gate, graph = (
-            _from_scratch(run, classifier),
-            run.gate or built_in_gate(),
-            classifier_graph(classifier),
-        )
+        start, graph = _from_scratch(run, classifier), classifier_graph(classifier)
+        gate = run.gate or built_in_gate()
     gate = gate if with_gate else None
     hashes = " ".join(sorted({*start.training_hashes.split(), *run.fingerprints}))
     metadata = replace(
@@ -44,12 +41,13 @@ def export_run(run: Run, path: Path, with_gate: bool = True) -> tuple[Metadata, 
 
 
 def _from_scratch(run: Run, classifier: Classifier) -> Metadata:
+    nevi = run.rows[run.labels == "nevus"]
     return Metadata(
         run.feature_set,
         run.bank,
         classifier.threshold,
         run.card,
         novelty=NoveltyDetector.fit(run.feature_set, run.rows),
-        nevus_percentiles=percentiles_of(run.feature_set, run.rows[run.labels == "nevus"]),
+        ordinary_row=ordinary_row_of(nevi, classifier.score_with_heads(nevi)[0], classifier.threshold),
         heads=classifier.heads,
     )

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dermwave_train.arrays import Bools, Ints
+from dermwave_train.data import perceptual
 from dermwave_train.data.findings import Finding, presence
 from dermwave_train.data.vocabulary import CANCERS, LABELS, OTHER_LABELS, Label
 
@@ -34,6 +35,12 @@ class Sample:
     """As the table has it, on whatever scale."""
     credit: str = ""
     findings: Mapping[str, Finding] = field(default_factory=dict)
+
+    @property
+    def marks(self) -> frozenset[str]:
+        """The fingerprints that a model keeps. A perceptual one knows the very same bytes too."""
+        has_perceptual = any(mark.startswith(perceptual.PREFIX) for mark in self.fingerprints)
+        return self.fingerprints - {self.digest[:12]} if has_perceptual else self.fingerprints
 
 
 @dataclass(frozen=True)

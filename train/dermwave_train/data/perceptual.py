@@ -20,7 +20,8 @@ from dermwave.imaging import decode
 from dermwave_train.arrays import Floats
 from dermwave_train.data.hamming import Codes, near_pairs
 
-_MARK = re.compile(r"~[A-Za-z0-9+/]{11}")
+PREFIX = "~"
+_MARK = re.compile(PREFIX + r"[A-Za-z0-9+/]{11}")
 _SIDE = 32
 _LEAST_LONG_SIDE = 128
 """Under half of what can be judged: a smaller picture is an icon, which no model is trained or tested on."""
@@ -61,7 +62,7 @@ def perceptual_mark(image: Image.Image) -> str | None:
     coefficients = dctn(_detail(thumbnail), norm="ortho")[_ROWS, _COLUMNS]
     if np.median(np.abs(coefficients)) < _LEAST_DETAIL:
         return None
-    return "~" + base64.b64encode(np.packbits(coefficients > 0).tobytes()).decode().rstrip("=")
+    return PREFIX + base64.b64encode(np.packbits(coefficients > 0).tobytes()).decode().rstrip("=")
 
 
 def _thumbnail(image: Image.Image) -> Floats:

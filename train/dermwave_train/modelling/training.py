@@ -111,9 +111,7 @@ def train_on(
     if recipe.base:
         facts = card.adapted_from(Model(recipe.base), facts, bool(final.classifier.logits.coefficients.any()))
     fitted = examples[np.isin(examples.labels, classes_of(contrasts))]
-    fingerprints = sorted(
-        mark for s in measured.dataset.where(is_fitted_to).samples for mark in s.fingerprints
-    )
+    fingerprints = sorted(mark for s in measured.dataset.where(is_fitted_to).samples for mark in s.marks)
     own_gate = final.gate if gate_examples else None
     run = Run(
         recipe.feature_set,
