@@ -13,9 +13,9 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from dermwave.errors import DermwaveError
 from dermwave.features import FEATURE_SETS, FeatureSet, find_feature_set
+from dermwave.model.explanation.ordinary import ordinary_row_of
 from dermwave.model.metadata import Metadata
 from dermwave.model.novelty import NoveltyDetector
-from dermwave.model.ordinary import ordinary_row_of
 from dermwave.synthetic import draw_lesion
 from dermwave.wavelets import FilterBank
 from dermwave_export.card import full_card

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from dermwave.model import Model
+from dermwave.model.explanation.ordinary import ordinary_row_of
 from dermwave.model.metadata import Metadata
 from dermwave.model.novelty import NoveltyDetector
-from dermwave.model.ordinary import ordinary_row_of
 from dermwave_export.card import full_card
 from dermwave_export.svm_graph import adapted_graph, classifier_graph
 from dermwave_export.writing import write_if_faithful

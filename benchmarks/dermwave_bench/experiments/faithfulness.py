@@ -15,7 +15,7 @@ from scipy.ndimage import gaussian_filter, uniform_filter
 from dermwave.features.lesion.maps import Map
 from dermwave.imaging.frame import read_frame
 from dermwave.model import Model
-from dermwave.model.occlusion import score_drops
+from dermwave.model.explanation.occlusion import score_drops
 from dermwave_train.arrays import Floats
 from dermwave_train.data import load_dataset
 

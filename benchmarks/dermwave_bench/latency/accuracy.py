@@ -30,7 +30,7 @@ def accuracy(machine: Machine, model_file: str, dataset: DataSet, limit: int) ->
         if is_judged
     )
     prepare, bank = model.metadata.feature_set.prepare, model.metadata.bank
-    floating = model.score([prepare(frame).measure(bank, FLOATING_POINT).row for frame in frames])
+    floating = model.score([prepare(frame).measure(bank, FLOATING_POINT) for frame in frames])
     return {
         "meaning": "parity check, not accuracy: the model was trained on these photos"
         if seen & set(dataset.groups)

@@ -75,7 +75,7 @@ def stages(model: Model, photo: str) -> Iterator[Case]:
     frame = features.read(photo)
     decode = partial(contenders.scaled_decode, photo, frame.rgb.shape[1::-1])
     examine = partial(examine_frame, frame, features, bank, gate.bank if gate else None)
-    _, (row, _), gate_row = examine()
+    _, row, gate_row = examine()
     transforms: list[Callable[[], object]] = []
 
     def noting(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -23,17 +23,11 @@ class Transform(NamedTuple):
 FIXED_POINT = Transform()
 
 
-class Measurement(NamedTuple):
-    row: NDArray[np.float64]
-    """A value for each of the feature set's names."""
-    maps: Mapping[str, NDArray[np.float32]]
-    """What was pooled to get them."""
-
-
 class PreparedFrame(Protocol):
     """A frame, with all the work done that is the same for every wavelet."""
 
-    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> Measurement: ...
+    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> NDArray[np.float64]:
+        """A value for each of the feature set's names."""
 
 
 class Scaling(NamedTuple):
@@ -69,4 +63,4 @@ class FeatureSet(NamedTuple):
         return read_frame(photo, halved=self.is_halved)
 
     def extract(self, frame: Frame, bank: FilterBank) -> NDArray[np.float64]:
-        return self.prepare(frame).measure(bank).row
+        return self.prepare(frame).measure(bank)

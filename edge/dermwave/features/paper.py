@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dermwave._native import pixels
-from dermwave.features.feature_set import FIXED_POINT, FeatureSet, Measurement, Transform
+from dermwave.features.feature_set import FIXED_POINT, FeatureSet, Transform
 from dermwave.imaging.frame import Frame
 from dermwave.wavelets import BAND_NAMES, FilterBank
 
@@ -23,8 +23,8 @@ class Luma:
     def __init__(self, frame: Frame) -> None:
         self.plane = luma_plane(frame)
 
-    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> Measurement:
-        return Measurement(of_plane(self.plane, bank, transform), maps={})
+    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> NDArray[np.float64]:
+        return of_plane(self.plane, bank, transform)
 
 
 def of_plane(

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dermwave.features import FeatureSet
-from dermwave.features.feature_set import Measurement
 from dermwave.features.lesion.recipe import Lesion, Version2
 from dermwave.imaging.frame import Frame
 from dermwave.model.checks import check_lesion, check_size
@@ -15,9 +14,9 @@ from dermwave.wavelets import FilterBank
 
 class Evidence(NamedTuple):
     lesion: Lesion
-    measurement: Measurement
+    row: NDArray[np.float64]
     gate_row: NDArray[np.float64]
-    """The features that the gate reads. Without a gate, the measurement's own row."""
+    """The features that the gate reads. Without a gate, the model's own."""
 
 
 def examine_frame(
@@ -29,8 +28,7 @@ def examine_frame(
     # The rules and the gate read the newest lesion features, whatever the model's own are.
     lesion = prepared if isinstance(prepared, Version2) else Version2(frame)
     check_lesion(lesion)
-    measurement = prepared.measure(bank)
-    gate_row = measurement.row
+    row = gate_row = prepared.measure(bank)
     if gate_bank and (lesion is not prepared or gate_bank != bank):
-        gate_row = lesion.measure(gate_bank).row
-    return Evidence(prepared if isinstance(prepared, Lesion) else lesion, measurement, gate_row)
+        gate_row = lesion.measure(gate_bank)
+    return Evidence(prepared if isinstance(prepared, Lesion) else lesion, row, gate_row)

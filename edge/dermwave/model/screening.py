@@ -112,7 +112,7 @@ class Model:
         return Prediction.of_score(name, score, scores, self.threshold, self.id), evidence
 
     def _judge(self, evidence: Evidence) -> tuple[float, dict[str, float]]:
-        row = evidence.measurement.row
+        row = evidence.row
         (score,), (heads,) = self.score_with_heads(row[None])
         if reason := refusal(
             self.gate, evidence.gate_row, self.metadata.novelty, row, score < self.threshold

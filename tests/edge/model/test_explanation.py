@@ -9,9 +9,9 @@ from dermwave import Model
 from dermwave.features import find_feature_set
 from dermwave.model import page, picture
 from dermwave.model.explanation import explain
-from dermwave.model.occlusion import score_drops
-from dermwave.model.ordinary import ordinary_mole, ordinary_row_of
-from dermwave.model.shares import trait_shares
+from dermwave.model.explanation.occlusion import score_drops
+from dermwave.model.explanation.ordinary import ordinary_mole, ordinary_row_of
+from dermwave.model.explanation.shares import trait_shares
 from dermwave.synthetic import draw_lesion
 
 
@@ -45,7 +45,7 @@ def test_the_map_finds_the_blotch_that_a_score_rests_on():
     photo = draw_lesion(size=(568, 426))
     ImageDraw.Draw(photo).ellipse((304, 176, 336, 208), (30, 20, 20))
     lesion = model.metadata.feature_set.prepare(model.metadata.feature_set.read(photo))
-    (score,) = model.score([lesion.measure(model.metadata.bank).row])
+    (score,) = model.score([lesion.measure(model.metadata.bank)])
     drops = score_drops(model, lesion, score)
     assert np.unravel_index(drops.argmax(), drops.shape) == pytest.approx((192 / 8, 320 / 8), abs=3)
 

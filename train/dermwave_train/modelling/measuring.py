@@ -75,7 +75,7 @@ def _measure(
     random: np.random.Generator | None,
 ) -> Prediction | tuple[NDArray[np.float32], NDArray[np.float32]]:
     try:
-        _, (row, _), gate_row = examine_frame(feature_set.read(path), feature_set, bank, gate_bank)
+        _, row, gate_row = examine_frame(feature_set.read(path), feature_set, bank, gate_bank)
     except (PhotoError, UnusablePhotoError) as error:
         return Prediction.of_refusal(str(path), error)
     views = np.full((1 + len(feature_set.scaling.muting), len(row)), np.nan, np.float32)

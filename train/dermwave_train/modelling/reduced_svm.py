@@ -14,7 +14,7 @@ from dermwave_train.arrays import Floats
 from dermwave_train.modelling.svm import Setting
 from dermwave_train.modelling.whitening import Scaler
 
-_STEPS = 30  # Ten more move no decision on the corpus by 0.01.
+_STEPS = 30  # Enough to match scikit-learn's LinearSVC in the tests.
 _ACTIVE_SHARE = 0.5  # About this share of the rows lies inside an SVM's margin. It only speeds the solver.
 _RIDGE = 1e-3  # Keeps the coefficients small enough for float32, where centres are nearly alike.
 _ROWS_AT_ONCE = 4096

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from dermwave.features.feature_set import Scaling
 from dermwave_train.arrays import Bools, Floats
 
-# Both set by hand, by AUC with each of ham10000, isic2016 and bcn-acral left out.
+# Both set by hand, by AUC on ham10000, isic2016 and bcn-acral.
 _RIDGE_PER_PHOTO = 0.3
 _MOST_DEVIATIONS = 3  # Or one odd feature from an unfamiliar camera would outweigh all the others.
 _LEAST_ROWS_FOR_A_MEAN = 100

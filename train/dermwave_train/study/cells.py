@@ -21,7 +21,7 @@ from dermwave_train.modelling.classifier import (
 from dermwave_train.modelling.examples import Examples
 from dermwave_train.modelling.svm import Setting, Trial
 
-_CENTRES = 384  # A study makes thousands of fits, and ranks its cells alike with fewer than a model has.
+_CENTRES = 384  # Fewer than a model has, as a study makes thousands of fits.
 
 
 def tune(

@@ -58,7 +58,7 @@ def _photo_features(
     except PhotoError as error:
         return {"failure": np.array(str(error))}
     rows = [
-        [[prepared.measure(bank).row for bank in banks] for prepared in map(feature_set.prepare, frames)]
+        [[prepared.measure(bank) for bank in banks] for prepared in map(feature_set.prepare, frames)]
         for frames in views
     ]
     return {"rows": np.array(rows, np.float32).swapaxes(0, 2)}

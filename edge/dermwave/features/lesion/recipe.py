@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from dermwave.features.feature_set import FIXED_POINT, FeatureSet, Measurement, Scaling, Transform
+from dermwave.features.feature_set import FIXED_POINT, FeatureSet, Scaling, Transform
 from dermwave.features.lesion import colour, packets, pooling, shape, texture
 from dermwave.features.lesion.outline import find_outline
 from dermwave.features.lesion.pyramid import Colours, Pyramid
@@ -36,19 +36,19 @@ class Lesion:
 
     def _pooled_and(
         self, more: Sequence[ArrayLike], bank: FilterBank, transform: Transform, partners: Mapping[str, int]
-    ) -> Measurement:
+    ) -> NDArray[np.float64]:
         textures = texture.texture_maps(self.pyramid, self.regions, bank, transform)
         maps = np.concatenate([self._colour_maps, *textures])
         pooled = pooling.pool(maps, self.regions, partners)
         # Relative to itself the skin has no colour, so these hold its own.
         pooled["skin_mean"][: len(Colours._fields)] = self._skin_colour
-        return Measurement(np.concatenate([*pooled.values(), *more]), dict(zip(_MAPS, maps, strict=True)))
+        return np.concatenate([*pooled.values(), *more])
 
 
 class Version1(Lesion):
     NAMES = (*_pooled_names(*pooling.STATISTICS, *_PARTNERS), *colour.PERCENTILE_NAMES, *shape.NAMES)
 
-    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> Measurement:
+    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> NDArray[np.float64]:
         percentiles = colour.percentiles(self._colour_maps, self.regions)
         return self._pooled_and([percentiles, self.shape], bank, transform, _PARTNERS)
 
@@ -61,7 +61,7 @@ class Version2(Lesion):
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame.halved())
 
-    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> Measurement:
+    def measure(self, bank: FilterBank, transform: Transform = FIXED_POINT) -> NDArray[np.float64]:
         energies = packets.packet_features(self.pyramid, self.regions, bank, transform)
         return self._pooled_and([energies, self.shape], bank, transform, partners={})
 
@@ -72,7 +72,7 @@ def _is_summary(name: str) -> bool:
 
 
 def _emphasis(name: str) -> float:
-    """Set by hand, by AUC with each of ham10000, isic2016 and bcn-acral left out."""
+    """Set by hand, by AUC on ham10000, isic2016 and bcn-acral."""
     statistic, _, measured = name.partition(":")
     weight = 2.0 if _is_summary(name) else 1.0
     if statistic.startswith(("follows", "lopsidedness", "patchiness")):

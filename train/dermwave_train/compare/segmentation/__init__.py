@@ -3,7 +3,7 @@
 import numpy as np
 
 from dermwave.features.lesion.recipe import Lesion
-from dermwave.model.explanation import over_frame
+from dermwave.model.explanation.overlay import over_frame
 from dermwave_train.compare.images import Mask, Rgb, as_frame
 from dermwave_train.compare.segmentation.superpixels import by_superpixels
 from dermwave_train.compare.segmentation.threshold import by_threshold

@@ -9,7 +9,7 @@ from PIL import Image, ImageStat
 from dermwave._native import grid
 from dermwave.features.lesion.maps import Map
 from dermwave.features.lesion.recipe import Lesion
-from dermwave.model.overlay import over_frame
+from dermwave.model.explanation.overlay import over_frame
 from dermwave.model.screening import Model
 
 _PARTS = 16  # Of 12, 16 and 24, the most faithful overall on 30 melanomas of ham10000, by a little.

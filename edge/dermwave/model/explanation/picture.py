@@ -9,10 +9,10 @@ from dermwave._native import grid
 from dermwave.features.lesion.maps import Map
 from dermwave.features.lesion.recipe import Lesion
 from dermwave.imaging.frame import Frame
-from dermwave.model.overlay import over_frame
-from dermwave.model.page import INK, QUIET, Page, write
+from dermwave.model.explanation.overlay import over_frame
+from dermwave.model.explanation.page import INK, QUIET, Page, write
+from dermwave.model.explanation.shares import Shares
 from dermwave.model.rounding import score_text
-from dermwave.model.shares import Shares
 
 OUTLINE, TINT = "#00e5ff", "#ffee00"
 RAISES, LOWERS = "#c05621", "#2b6cb0"

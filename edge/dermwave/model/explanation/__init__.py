@@ -2,17 +2,14 @@
 
 from dermwave.errors import DermwaveError
 from dermwave.imaging.frame import Photo
-from dermwave.model.occlusion import score_drops
-from dermwave.model.ordinary import ordinary_mole
-from dermwave.model.overlay import over_frame
-from dermwave.model.page import QUIET, Page
-from dermwave.model.picture import draw_photo, draw_shares
+from dermwave.model.explanation.occlusion import score_drops
+from dermwave.model.explanation.ordinary import ordinary_mole
+from dermwave.model.explanation.page import QUIET, Page
+from dermwave.model.explanation.picture import draw_photo, draw_shares
+from dermwave.model.explanation.shares import trait_shares
 from dermwave.model.prediction import Prediction
 from dermwave.model.rounding import score_text, threshold_text
 from dermwave.model.screening import Model
-from dermwave.model.shares import trait_shares
-
-__all__ = ["explain", "over_frame", "require_explainable"]
 
 _NAME_LENGTH = 44  # What a line holds.
 
@@ -29,7 +26,7 @@ def explain(model: Model, photo: Photo) -> tuple[Prediction, bytes | None]:
         return prediction, None
     drops = score_drops(model, evidence.lesion, prediction.score)
     ordinary = ordinary_mole(model.metadata)
-    shares = trait_shares(model.score, traits, evidence.measurement.row, ordinary.row)
+    shares = trait_shares(model.score, traits, evidence.row, ordinary.row)
 
     page = Page()
     page.line(prediction.verdict.replace("_", " ").capitalize(), size=36)
