@@ -83,7 +83,7 @@ def test_lowering_the_melanoma_head_never_hides_another_cancer():
 @pytest.mark.parametrize("contrasts", [("melanoma",), ("melanoma", "other_cancer")])
 def test_a_model_with_two_heads_is_adapted_again_and_again_with_parity(model, contrasts, tmp_path):
     novelty, random = model.metadata.novelty, np.random.default_rng(0)
-    rows = model.gate.detectors["close_up"].mean + 0.02 * random.normal(size=(40, 389))
+    rows = model.gate.detectors["close_up"].arrays["mean"] + 0.02 * random.normal(size=(40, 389))
     rows[:, novelty.columns] = random.normal(novelty.mean, novelty.spread, (40, len(novelty.mean)))
     targets = random.choice([-1.0, 1.0], (40, len(contrasts)))
     svms = fit_svms(standardising(rows), rows, targets, np.ones(40), Setting("cauchy", 1, 0.5), 40, 0)

@@ -7,7 +7,7 @@ if not cython.compiled:
     raise ImportError("dermwave's map operations are not compiled; run `pip install .`")
 
 import numpy as np
-from cython.cimports.libc.math import expf, fmaxf, fminf, sqrtf
+from cython.cimports.libc.math import expf, fabsf, fmaxf, fminf, sqrtf
 from cython.cimports.libc.string import memcpy
 
 Size = cython.typedef(cython.Py_ssize_t)
@@ -26,9 +26,76 @@ def ramp(values: cython.const[cython.float][:, ::1], start: cython.float, end: c
     return result
 
 
-def positive(values: np.ndarray) -> np.ndarray:
+def positive(values: cython.const[cython.float][:, ::1]) -> np.ndarray:
     """The values, with 0 for the negative ones."""
-    return (values + np.abs(values)) * 0.5
+    result = np.empty((values.shape[0], values.shape[1]), np.float32)
+    out: cython.float[:, ::1] = result
+    source, target = cython.address(values[0, 0]), cython.address(out[0, 0])
+    i: Size
+    for i in range(values.shape[0] * values.shape[1]):
+        target[i] = fmaxf(source[i], 0)
+    return result
+
+
+def polar(
+    across: cython.const[cython.float][:, ::1],
+    down: cython.const[cython.float][:, ::1],
+    blunting: cython.float,
+) -> tuple:
+    """Each point's distance, and `harmonics[k - 1]`: the cosine and sine of k times its angle, up to 4.
+
+    `blunting` is added to the squared distance, so that the angles fade out near the origin.
+    """
+    if across.shape[0] != down.shape[0] or across.shape[1] != down.shape[1]:
+        raise ValueError("the offsets must have the same shape")
+    result = np.empty((9, across.shape[0], across.shape[1]), np.float32)
+    out: cython.float[:, :, ::1] = result
+    count: Size = across.shape[0] * across.shape[1]
+    x, y = cython.address(across[0, 0]), cython.address(down[0, 0])
+    distance: Floats = cython.address(out[0, 0, 0])
+    cosine: Floats = distance + count
+    sine: Floats = cosine + count
+    i: Size
+    for i in range(count):
+        distance[i] = sqrtf(x[i] * x[i] + y[i] * y[i] + blunting)
+    for i in range(count):
+        cosine[i], sine[i] = x[i] / distance[i], y[i] / distance[i]
+    for i in range(count):  # Chebyshev's recurrence, from 1 and 0.
+        cosine[2 * count + i], sine[2 * count + i] = 2 * cosine[i] * cosine[i] - 1, 2 * cosine[i] * sine[i]
+    for i in range(4, 8):
+        _recur(cosine, cosine + (i - 2) * count, cosine + (i - 4) * count, count, cosine + i * count)
+    return result[0], result[1:].reshape(4, 2, across.shape[0], across.shape[1])
+
+
+@cython.cfunc
+def _recur(
+    cosine: Floats, last: Floats, before: Floats, count: Size, out: cython.restrict[Floats]
+) -> cython.void:
+    i: Size
+    for i in range(count):
+        out[i] = 2 * cosine[i] * last[i] - before[i]
+
+
+def curvature(
+    plane: cython.const[cython.short][:, ::1], step: Size, weights: cython.const[cython.float][:, :]
+) -> float:
+    """The weighted sum of the Laplacian's magnitude at every `step`-th sample, from the second on."""
+    if (
+        step < 1
+        or (weights.shape[0] - 1) * step + 2 >= plane.shape[0]
+        or (weights.shape[1] - 1) * step + 2 >= plane.shape[1]
+    ):
+        raise ValueError("the weights reach past the plane")
+    result: cython.float = 0
+    width: Size = plane.shape[1]
+    x: Size
+    y: Size
+    for y in range(weights.shape[0]):
+        at = cython.address(plane[y * step + 1, 1])
+        for x in range(weights.shape[1]):
+            result += weights[y, x] * fabsf(at[-1] + at[1] + at[-width] + at[width] - 4 * at[0])
+            at += step
+    return result
 
 
 def total(values: cython.const[cython.float][:, ::1]) -> float:
@@ -91,44 +158,64 @@ def edge_length(mask: cython.const[cython.float][:, ::1]) -> float:
 def blur(values: cython.float[:, ::1], sigma: cython.float) -> np.ndarray:
     """A Gaussian blur, with the edges repeated."""
     reach: Size = cython.cast(Size, 2.5 * sigma) + 1
-    weights: cython.float[::1] = np.empty(reach + 1, np.float32)
+    weights: cython.float[::1] = np.zeros(reach + 2, np.float32)
     whole: cython.float = 0
     k: Size
     for k in range(reach + 1):
         weights[k] = expf(-0.5 * k * k / (sigma * sigma)) * (1 if k else 0.5)
         whole += 2 * weights[k]
     # With margins, a shift of the flat array is a shift along either axis, and loops run long.
-    padded: cython.float[:, ::1] = _with_margins(values, reach)
+    margin: Size = reach | 1
+    padded: cython.float[:, ::1] = _with_margins(values, margin)
     height: Size = values.shape[0]
     stride: Size = padded.shape[1]
     passes = np.zeros((2, height, stride), np.float32)
     out: cython.float[:, :, ::1] = passes
-    for k in range(reach + 1):
-        _add_pair(
-            cython.address(padded[reach, 0]),
-            k * stride,
-            weights[k] / whole,
+    near: cython.float
+    far: cython.float
+    for k in range(0, reach + 1, 2):
+        near, far = weights[k] / whole, weights[k + 1] / whole
+        _add_pairs(
+            cython.address(padded[margin, 0]),
+            k,
+            stride,
+            near,
+            far,
             height * stride,
             cython.address(out[0, 0, 0]),
         )
-    for k in range(reach + 1):
-        _add_pair(
-            cython.address(out[0, 0, reach]),
+    for k in range(0, reach + 1, 2):
+        near, far = weights[k] / whole, weights[k + 1] / whole
+        _add_pairs(
+            cython.address(out[0, 0, margin]),
             k,
-            weights[k] / whole,
-            height * stride - 2 * reach,
+            1,
+            near,
+            far,
+            height * stride - 2 * margin,
             cython.address(out[1, 0, 0]),
         )
     return passes[1, :, : values.shape[1]].copy()
 
 
 @cython.cfunc
-def _add_pair(
-    middle: Floats, distance: Size, weight: cython.float, count: Size, out: cython.restrict[Floats]
+def _add_pairs(
+    middle: Floats,
+    k: Size,
+    step: Size,
+    near: cython.float,
+    far: cython.float,
+    count: Size,
+    out: cython.restrict[Floats],
 ) -> cython.void:
+    """The cells k and k + 1 steps away on each side. Two taps at a time halve the passes over `out`."""
+    inner: Size = k * step
+    outer: Size = inner + step
     i: Size
     for i in range(count):
-        out[i] += weight * (middle[i - distance] + middle[i + distance])
+        out[i] += near * (middle[i - inner] + middle[i + inner]) + far * (
+            middle[i - outer] + middle[i + outer]
+        )
 
 
 @cython.cfunc
@@ -144,9 +231,9 @@ def _with_margins(values: cython.float[:, ::1], margin: Size) -> np.ndarray:
     for y in range(height + 2 * margin):
         row = cython.address(padded[y, 0])
         memcpy(row + margin, cython.address(values[max(0, min(y - margin, height - 1)), 0]), 4 * width)
+        first, last = row[margin], row[margin + width - 1]
         for x in range(margin):
-            row[x] = row[margin]
-            row[margin + width + x] = row[margin + width - 1]
+            row[x], row[margin + width + x] = first, last
     return result
 
 
@@ -173,7 +260,8 @@ def fill_between(values: np.ndarray) -> tuple:
 
 @cython.cfunc
 def _fill_down(values: np.ndarray) -> np.ndarray:
-    from_top, from_bottom = np.array(values, order="C"), np.array(values, order="C")
+    from_top = np.array(values, order="C")
+    from_bottom = from_top.copy()
     falling: cython.float[:, ::1] = from_top
     rising: cython.float[:, ::1] = from_bottom
     last: Size = falling.shape[0] - 1

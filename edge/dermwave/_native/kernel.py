@@ -95,16 +95,20 @@ def undecimated(
 
 
 def packet_magnitudes(
-    samples: cython.const[cython.short][:, ::1], taps: cython.const[cython.short][:, :, ::1]
+    samples: cython.const[cython.short][:, ::1],
+    taps: cython.const[cython.short][:, :, ::1],
+    scales: cython.const[cython.double][::1],
 ) -> np.ndarray:
     """The absolute coefficients of the 16 packets of two levels, as float32 `result[band, row, column]`.
 
-    The plane is mirrored at its edges. Its values must fit in 14 bits.
+    The plane is mirrored at its edges. Its values must fit in 14 bits. Each band is multiplied by its scale.
     """
     height: Size = samples.shape[0]
     width: Size = samples.shape[1]
     if height % 4 or width % 4 or min(height, width) < 4 or max(height, width) > MAX_SIDE:
         raise ValueError(f"a plane's sides must be multiples of 4 up to {MAX_SIDE}, not {width}x{height}")
+    if scales.shape[0] != 16:
+        raise ValueError("there must be a scale for each of the 16 bands")
     root: Filters = _choose_filters(taps, 3)
     margin: Size = 3 * (root.length // 2 - 1)
     plane: Plane = _padded_plane(width, height, margin)
@@ -121,7 +125,7 @@ def packet_magnitudes(
         for i in range(4):
             band: Plane = _split_node(parent, root, 1 + i % 2, 1 + i // 2, free)
             for j in range(4):
-                _store_magnitudes(band, cython.address(magnitudes[4 * i + j, 0, 0]))
+                _store_magnitudes(band, scales[4 * i + j], cython.address(magnitudes[4 * i + j, 0, 0]))
                 band.first += band.stride // 4
             parent.first += parent.stride // 4
     return result
@@ -130,12 +134,15 @@ def packet_magnitudes(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _store_magnitudes(band: Plane, out: cython.pointer[cython.float]) -> cython.void:
+def _store_magnitudes(
+    band: Plane, scale: cython.float, out: cython.restrict[cython.pointer[cython.float]]
+) -> cython.void:
     x: Size
     y: Size
     for y in range(band.height):
+        row: Samples = band.first + y * band.stride
         for x in range(band.width):
-            out[y * band.width + x] = abs(band.first[y * band.stride + x])
+            out[y * band.width + x] = scale * abs(row[x])
 
 
 @cython.cfunc

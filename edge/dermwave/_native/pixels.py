@@ -142,25 +142,47 @@ def log_colours_of_pixels(
     rgb: cython.const[cython.uchar][:, :, ::1], logarithms: cython.const[cython.short][::1]
 ) -> np.ndarray:
     """As `log_colours`, for pixels that are already the means of their blocks."""
-    if rgb.shape[2] != 3 or min(rgb.shape[0], rgb.shape[1]) < 1 or logarithms.shape[0] < 256:
-        raise ValueError("log_colours_of_pixels needs three channels, no empty side and 256 logarithms")
+    if (
+        rgb.shape[2] != 3
+        or rgb.shape[0] % 4
+        or rgb.shape[1] % 4
+        or min(rgb.shape[0], rgb.shape[1]) < 4
+        or logarithms.shape[0] < 256
+    ):
+        raise ValueError("log_colours_of_pixels needs RGB, sides that are multiples of 4, and 256 logarithms")
     result = np.empty((3, rgb.shape[0], rgb.shape[1]), np.int16)
     planes: cython.short[:, :, ::1] = result
     count: Size = rgb.shape[0] * rgb.shape[1]
-    source, table = cython.address(rgb[0, 0, 0]), cython.address(logarithms[0])
     red: Samples = cython.address(planes[0, 0, 0])
-    green: Samples = red + count
-    blue: Samples = green + count
-    i: Size
     with cython.nogil:
-        for i in range(count):
-            red[i], green[i], blue[i] = (
-                table[source[3 * i]],
-                table[source[3 * i + 1]],
-                table[source[3 * i + 2]],
-            )
-        _to_opponents(red, green, blue, count)
+        _look_up_pixels(
+            cython.address(rgb[0, 0, 0]),
+            count,
+            cython.address(logarithms[0]),
+            red,
+            red + count,
+            red + 2 * count,
+        )
+        _to_opponents(red, red + count, red + 2 * count, count)
     return result
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _look_up_pixels(
+    rgb: cython.pointer[cython.const[cython.uchar]],
+    count: Size,
+    table: cython.pointer[cython.const[cython.short]],
+    red: Samples,
+    green: Samples,
+    blue: Samples,
+) -> cython.void:
+    k: Size
+    for _ in range(count // 16):
+        for k in range(16):
+            red[k], green[k], blue[k] = table[rgb[3 * k]], table[rgb[3 * k + 1]], table[rgb[3 * k + 2]]
+        rgb, red, green, blue = rgb + 48, red + 16, green + 16, blue + 16
 
 
 def halve(planes: cython.const[cython.short][:, :, ::1]) -> np.ndarray:

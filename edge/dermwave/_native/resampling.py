@@ -121,7 +121,10 @@ def _remap_rows(
         for y in range(first.shape[0]):
             source = cython.cast(Bytes, cython.address(rgbx[first[y], 0, 0]))
             weights = cython.cast(Samples, cython.address(shares[y, 0]))
-            _weigh_rows(source, length, weights, cython.address(out[y, 0, 0]))
+            if weights[4]:
+                _weigh_rows(source, length, weights, 5, cython.address(out[y, 0, 0]))
+            else:  # Nearly every line, when the size hardly changes.
+                _weigh_rows(source, length, weights, 4, cython.address(out[y, 0, 0]))
     return result
 
 
@@ -130,13 +133,13 @@ def _remap_rows(
 @cython.nogil
 @cython.exceptval(check=False)
 def _weigh_rows(
-    source: Bytes, length: Size, shares: cython.restrict[Samples], out: cython.restrict[Bytes]
+    source: Bytes, length: Size, shares: cython.restrict[Samples], taps: Size, out: cython.restrict[Bytes]
 ) -> cython.void:
     x: Size
     k: Size
     for x in range(length):
         total: cython.short = 64 - 128 * 128  # Centred on mid-grey, so that overshoot fits in 16 bits.
-        for k in range(5):
+        for k in range(taps):
             total += shares[k] * source[k * length + x]
         level: cython.short = (total >> 7) + 128
         out[x] = max(0, min(level, 255))

@@ -140,7 +140,7 @@ def _is_a_frame_already(array: NDArray[np.uint8], size: Size) -> bool:
     return (
         array.shape == (*size[::-1], 3)
         and not borders.has_plain_edge(array)
-        and not _has_few_colours(Image.fromarray(array[size[1] // 8 :: size[1] // 4]))
+        and not _has_few_colours(Image.fromarray(array[size[1] // 3 :: size[1] // 3 + 1]))
     )
 
 

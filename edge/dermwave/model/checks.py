@@ -6,7 +6,6 @@ Each limit was set by hand, beyond all but a few in a thousand of the corpus's d
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dermwave._native import grid
 from dermwave.errors import UnusablePhotoError
@@ -54,13 +53,9 @@ def check_lesion(found: Lesion) -> None:
     if np.vdot(redness + yellowness, found.regions.lesion) < _BLUEST:
         raise UnusablePhotoError(CHANNELS_REVERSED)
     (fine_lightness, _, _), (coarse_lightness, _, _) = found.pyramid.half, found.pyramid.eighth
-    fine, coarse = _curvature(fine_lightness, 4), _curvature(coarse_lightness, 1)
-    if np.vdot(fine, lesion) < _LEAST_SHARPNESS * np.vdot(coarse, lesion[1:-1, 1:-1]):
+    fine, coarse = (
+        grid.curvature(fine_lightness, 4, lesion),
+        grid.curvature(coarse_lightness, 1, lesion[1:-1, 1:-1]),
+    )
+    if fine < _LEAST_SHARPNESS * coarse:
         raise UnusablePhotoError(BLURRED)
-
-
-def _curvature(plane: NDArray[np.int16], step: int) -> NDArray[np.float32]:
-    """The Laplacian's magnitude at every `step`-th pixel."""
-    left, middle, right = slice(0, -2, step), slice(1, -1, step), slice(2, None, step)
-    around = plane[left, middle] + plane[right, middle] + plane[middle, left] + plane[middle, right]
-    return np.asarray(np.abs(around - 4 * plane[middle, middle]), np.float32)

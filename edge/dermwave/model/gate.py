@@ -19,26 +19,27 @@ REFUSALS = {
     "blurred": BLURRED,  # Noise and compression hide a blur from the plain rule.
     "bare_skin": "no lesion found; centre it, and show a faint one to a doctor",
 }
+ARRAYS = ("mean", "limit", "projection", "centres", "coefficients", "intercept")
 _HALF_PRECISION = ("projection", "centres")  # Nearly all of its size.
 
 
-class Detector(NamedTuple):
+class Detector:
     """One SVM with its scaler. With z = clip(row - mean, limit) @ projection, it decides by
     intercept + sum(coefficient / (1 + |z - centre|^2)), and refuses from 0 up.
     """
 
-    mean: NDArray[np.float32]
-    limit: NDArray[np.float32]
-    projection: NDArray[np.float32]
-    centres: NDArray[np.float32]
-    coefficients: NDArray[np.float32]
-    intercept: NDArray[np.float32]
+    def __init__(self, **arrays: NDArray[np.float32]) -> None:
+        self.arrays = arrays
+        mean, limit, self._projection, self._centres, self._coefficients, intercept = map(
+            arrays.__getitem__, ARRAYS
+        )
+        self._mean, self._least, self._most, self._intercept = mean, -limit, limit, float(intercept)
+        self._halved_squares = (1 + (self._centres * self._centres).sum(axis=1)) / 2
 
     def decide(self, row: NDArray[np.float32]) -> float:
-        offsets = (
-            self.centres - np.minimum(np.maximum(row - self.mean, -self.limit), self.limit) @ self.projection
-        )
-        return float(1 / (1 + np.einsum("ij,ij->i", offsets, offsets)) @ self.coefficients + self.intercept)
+        scaled = np.dot(np.minimum(np.maximum(row - self._mean, self._least), self._most), self._projection)
+        halved = self._halved_squares - np.dot(self._centres, scaled) + np.dot(scaled, scaled) / 2
+        return float(np.dot(np.reciprocal(halved), self._coefficients)) / 2 + self._intercept
 
 
 class Gate(NamedTuple):
@@ -59,7 +60,7 @@ class Gate(NamedTuple):
             "feature_set": [FEATURES.name, FEATURES.version],
             "filter_bank": vars(self.bank),
             "detectors": {
-                kind: {name: _packed(array, name in _HALF_PRECISION) for name, array in svm._asdict().items()}
+                kind: {name: _packed(array, name in _HALF_PRECISION) for name, array in svm.arrays.items()}
                 for kind, svm in self.detectors.items()
             },
             "licence": self.licence,

@@ -51,6 +51,6 @@ def packet_magnitudes(plane: NDArray[np.int16], bank: FilterBank) -> NDArray[np.
     scale, with the bands in the order of `SECOND_LEVEL`.
     """
     taps, units = kernel_taps(bank)
-    magnitudes: NDArray[np.float32] = kernel.packet_magnitudes(plane, taps)
-    magnitudes *= (kernel.SAMPLE_SCALE / units[_IS_SECOND_LEVEL, None, None]).astype(np.float32)
+    scales = kernel.SAMPLE_SCALE / units[_IS_SECOND_LEVEL]
+    magnitudes: NDArray[np.float32] = kernel.packet_magnitudes(plane, taps, scales)
     return magnitudes

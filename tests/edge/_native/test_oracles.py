@@ -103,3 +103,19 @@ def test_log_colours_of_pixels():
     np.testing.assert_allclose(
         planes, [(5 * red + 6 * green + 5 * blue) / 16, red - green, green - blue], atol=0.5
     )
+
+
+def test_polar_coordinates():
+    x, y = noise(2, 7, 9) - 0.5
+    distance, harmonics = grid.polar(x, y, 0)
+    np.testing.assert_allclose(distance, np.hypot(x, y), atol=1e-6)
+    turns = np.exp(1j * np.arange(1, 5)[:, None, None] * np.arctan2(y, x))
+    np.testing.assert_allclose(harmonics[:, 0] + 1j * harmonics[:, 1], turns, atol=1e-4)
+
+
+@pytest.mark.parametrize("step", [1, 4])
+def test_curvature(step):
+    plane = RANDOM.integers(-3000, 3000, (12, 16), np.int16)
+    magnitudes = np.abs(ndimage.laplace(plane.astype(float)))[1:-1:step, 1:-1:step]
+    weights = noise(*magnitudes.shape)
+    assert grid.curvature(plane, step, weights) == pytest.approx((magnitudes * weights).sum(), rel=1e-5)

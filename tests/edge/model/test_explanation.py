@@ -7,8 +7,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from dermwave import Model
 from dermwave.features import find_feature_set
-from dermwave.model import page, picture
-from dermwave.model.explanation import explain
+from dermwave.model.explanation import explain, page, picture
 from dermwave.model.explanation.occlusion import score_drops
 from dermwave.model.explanation.ordinary import ordinary_mole, ordinary_row_of
 from dermwave.model.explanation.shares import trait_shares

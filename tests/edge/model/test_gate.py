@@ -101,10 +101,22 @@ def test_a_gate_is_stored_exactly(model):
     again = Gate.from_dict(json.loads(json.dumps(model.gate.to_dict())))
     assert list(again.detectors) == list(model.gate.detectors)
     for kind, detector in again.detectors.items():
-        assert all(map(np.array_equal, detector, model.gate.detectors[kind]))
+        assert all(map(np.array_equal, detector.arrays.values(), model.gate.detectors[kind].arrays.values()))
 
 
 def test_a_named_pipe_is_no_model(tmp_path):
     os.mkfifo(tmp_path / "model.onnx")
     with pytest.raises(ModelError, match="not a file"):
         Model.load(tmp_path / "model.onnx")
+
+
+def test_a_detector_follows_its_formula(model):
+    for detector in model.gate.detectors.values():
+        mean, limit, projection, centres, coefficients, intercept = (
+            a.astype(float) for a in detector.arrays.values()
+        )
+        row = np.random.RandomState(0).normal(mean, limit / 2)
+        distances = ((np.clip(row - mean, -limit, limit) @ projection - centres) ** 2).sum(axis=1)
+        assert detector.decide(row.astype(np.float32)) == pytest.approx(
+            intercept + (coefficients / (1 + distances)).sum(), abs=1e-3
+        )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dermwave.model.gate import FEATURES, REFUSALS, Detector, Gate
+from dermwave.model.gate import ARRAYS, FEATURES, REFUSALS, Detector, Gate
 from dermwave.wavelets import FilterBank
 from dermwave_train.arrays import Floats
 from dermwave_train.evaluation.folds import MIN_GROUPS, assign_folds
@@ -65,7 +65,9 @@ def _fit_detector(kind: str, examples: GateExamples, seed: int) -> Detector:
     (mean, limit, projection), _, centres, coefficients, intercepts = _fit_svm(design, examples, seed)
     scale = (_SETTING.shape / design.axes) ** 0.5  # Takes the kernel's gamma into the scaler.
     arrays = (mean, limit, projection * scale, centres * scale, coefficients[:, 0], intercepts[0] - cut)
-    return Detector._make(np.asarray(array, np.float32) for array in arrays)
+    return Detector(
+        **{name: np.asarray(array, np.float32) for name, array in zip(ARRAYS, arrays, strict=True)}
+    )
 
 
 def _fit_svm(design: _Design, examples: GateExamples, seed: int) -> ReducedSvms:

@@ -38,10 +38,10 @@ def pool(maps: Map, regions: Regions, partners: Mapping[str, int]) -> dict[str, 
     )
 
     means, *sums = _weighted_sums(maps, parts, *contrasts)
-    spreads = np.sqrt(np.maximum(grid.weighted_sums(maps * maps, parts) - means**2, 0) + 1e-4)
+    spreads = np.sqrt(np.maximum(grid.weighted_sums(np.square(maps, out=maps), parts) - means**2, 0) + 1e-4)
     (lesion_mean, core_mean, rim_mean), (lesion_spread, _, _) = means, spreads
     one_sided, patchy, covariances = (
-        (summed - np.outer(list(map(grid.total, weights)), lesion_mean)) / lesion_spread
+        (summed - np.array(list(map(grid.total, weights)))[:, None] * lesion_mean) / lesion_spread
         for summed, weights in zip(sums, contrasts, strict=True)
     )
     values = (

@@ -56,6 +56,6 @@ class Pyramid(NamedTuple):
     def lightness_without_hairs(self) -> Map:
         """On the grid, after a closing that removes dark lines under 12 pixels wide, such as hairs."""
         lightness, _, _ = self.quarter
-        darkness = grid.erode(-lightness.astype(np.float32), 1)
+        darkness = grid.erode(np.negative(lightness, dtype=np.float32), 1)
         closed = grid.erode(-darkness, 1).astype(np.int16)
         return np.asarray(pixels.halve(closed[None])[0] * np.float32(1 / LOG_UNIT))

@@ -20,9 +20,8 @@ class Regions:
         self.area = grid.total(lesion)
         self.radius = math.sqrt(self.area / math.pi) + 0.5
         is_lesion = lesion >= 1e-3 * lesion.max()
-        self.box = tuple(
-            slice(*np.flatnonzero(is_lesion.any(axis=axis))[[0, -1]] + [0, 1]) for axis in (1, 0)
-        )
+        held = (is_lesion.any(axis=axis).nonzero()[0] for axis in (1, 0))
+        self.box = tuple(slice(lines[0], lines[-1] + 1) for lines in held)
         """The rows and the columns that hold the lesion."""
         self.depth: Map = grid.blur(lesion, max(self.radius / 4, 0.8))
         """0 far outside the lesion, a half at its edge and 1 deep inside."""
@@ -37,10 +36,10 @@ class Regions:
         self.skin = _normalised(field * ((1 + 1e-4) - near) + 0.02 * outside)
 
         x, y = (offset * (1 / self.radius) for offset in offsets(lesion))
-        distance = np.sqrt(x * x + y * y + (0.25 / self.radius**2))
+        distance, harmonics = grid.polar(x, y, 0.25 / self.radius**2)
         self.reach: Map = np.minimum(distance, 1.5)
         """Each cell's distance from the lesion's centre, in radii."""
-        self.harmonics = _harmonics(x / distance, y / distance)
+        self.harmonics: dict[int, Map] = dict(enumerate(harmonics, start=1))
         """`harmonics[k]` is the cosine and the sine of k times each cell's angle about the centre."""
 
     def in_box(self, maps: Map) -> Map:
@@ -51,11 +50,3 @@ class Regions:
 
 def _normalised(weights: Map) -> Map:
     return np.asarray(weights * (1 / grid.total(weights)))
-
-
-def _harmonics(cosine: Map, sine: Map) -> dict[int, Map]:
-    """By Chebyshev's recurrence."""
-    first, twice_cosine = np.array([cosine, sine]), 2 * cosine
-    second = twice_cosine * first - np.array([1, 0], np.float32)[:, None, None]
-    third = twice_cosine * second - first
-    return {1: first, 2: second, 3: third, 4: twice_cosine * third - second}
