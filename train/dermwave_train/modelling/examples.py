@@ -51,14 +51,10 @@ class Examples:
 
     @property
     def weights(self) -> Floats:
-        """A lesion counts by the root of its photos, and each class of a source by the root of its size."""
-        weights = np.asarray(np.bincount(self.lesions)[self.lesions] ** -0.5, np.float64)
+        weights = root_weights(self.labels, self.lesions, self.sources)
         for source in np.unique(self.sources):
-            labels = self.labels[self.sources == source]
-            is_one_sided = (labels == "melanoma").mean() > _ONE_SIDED_SHARE
-            for label in np.unique(labels):
-                members = (self.sources == source) & (self.labels == label)
-                weights[members] *= (_ONE_SIDED_WEIGHT if is_one_sided else 1) / weights[members].sum() ** 0.5
+            if (self.labels[self.sources == source] == "melanoma").mean() > _ONE_SIDED_SHARE:
+                weights[self.sources == source] *= _ONE_SIDED_WEIGHT
         return weights / float(weights.mean())
 
     def count_groups(self, *labels: str) -> int:
@@ -71,3 +67,13 @@ class Examples:
         """By patient or lesion, with each class shared out."""
         classes = sum(rank * (self.labels == label) for rank, label in enumerate(_COMMONEST_FIRST))
         return assign_folds(np.asarray(classes), self.groups, count, seed)
+
+
+def root_weights(labels: NDArray[np.str_], lesions: Ints, sources: NDArray[np.str_]) -> Floats:
+    """A lesion counts by the root of its photos, and each class of a source by the root of its size."""
+    weights = np.asarray(np.bincount(lesions)[lesions] ** -0.5, np.float64)
+    for source in np.unique(sources):
+        for label in np.unique(labels[sources == source]):
+            members = (sources == source) & (labels == label)
+            weights[members] /= weights[members].sum() ** 0.5
+    return weights
