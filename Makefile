@@ -48,7 +48,7 @@ wheels: $(VENV)/dev.stamp
 # At 95%, the corpus's screening clinic would have fewer than 45% of its harmless lesions cleared.
 model: $(VENV)/dev.stamp
 	@test -d "$(DATA)" -a -d "$(PICTURES)" || { echo "Name the corpus and other pictures: make model DATA=... PICTURES=..." >&2; exit 2; }
-	$(BIN)/dermwave train "$(DATA)"/*/labels.csv -o build/run --other-pictures "$(PICTURES)" --sensitivity 0.93 \
+	$(BIN)/dermwave train "$(DATA)"/*/labels.csv -o build/run --other-pictures "$(PICTURES)" --sensitivity 0.925 \
 	  --same-clinic isic2016,msk2019 --same-clinic bcn-acral,bcn2019
 	$(BIN)/dermwave export build/run -o edge/dermwave/model/builtin.onnx
 

@@ -218,5 +218,5 @@ def test_labels_may_be_ones_and_zeros_but_not_words():
 )
 def test_photos_that_are_all_alike_get_one_decision(name):
     rows, is_melanoma = np.ones((24, 389)), np.arange(24) % 2 == 0
-    learner = METHODS[name].learner().fit(np.tile(rows, 3 if name == "lesion" else 1), is_melanoma)
+    learner = METHODS[name].learner().fit(np.tile(rows, 4 if name == "lesion" else 1), is_melanoma)
     assert np.ptp(learner.decision_function(rows)) == pytest.approx(0)

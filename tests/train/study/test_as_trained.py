@@ -17,7 +17,7 @@ def test_the_lesion_study_ranks_the_model_that_train_fits(four_classes, dermwave
     )
     options = ["--features", "lesion", "--wavelets", "haar,db2", "--jobs", 1]
     assert dermwave("study", *four_classes, "-o", tmp_path / "study", *options)[0] == 0
-    assert fitted == {(160, ("melanoma", "other_cancer", "not_keratosis"), (3, 389))}
+    assert fitted == {(160, ("melanoma", "other_cancer", "not_keratosis"), (4, 389))}
     rows = list(csv.DictReader((tmp_path / "study/results.csv").read_text().splitlines()))
     assert {(row["resolution"], row["kernel"]) for row in rows} == {
         ("568x426", "cauchy"),

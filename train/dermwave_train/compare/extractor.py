@@ -51,7 +51,11 @@ class Extractor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def altered_rows(self, frame: Frame) -> list[float]:
         random = np.random.default_rng(zlib.crc32(frame.rgb.tobytes()))
-        return [value for alter in self.augmentations for value in self.row(read_frame(alter(frame, random)))]
+        return [
+            value
+            for alter in self.augmentations
+            for value in self.row(read_frame(alter(frame.rgb, frame, random)))
+        ]
 
     def _measure(self, frame: Frame) -> dict[str, float]:
         rgb = frame.rgb

@@ -6,23 +6,28 @@ The ranges are set by hand, to span what cameras and their settings differ by.
 import io
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageEnhance
 
+from dermwave.imaging import decode
 from dermwave.imaging.frame import Frame, Photo
 
-Augmentation: TypeAlias = Callable[[Frame, np.random.Generator], Photo]
+Augmentation: TypeAlias = Callable[[Photo, Frame, np.random.Generator], Photo]
+"""Takes a photo and its frame."""
+
+_LEAST_DECODED = 1200  # Pixels on the long side. Well above what a frame asks of the decoder.
 
 
-def another_moment(frame: Frame, random: np.random.Generator) -> Photo:
+def another_moment(_: Photo, frame: Frame, random: np.random.Generator) -> Photo:
     """A slight shift, and other exposure, white balance, noise and compression."""
     return _develop(_crop(Image.fromarray(frame.rgb), random, least=0.98), random, gamma=1.0)
 
 
-def another_camera(frame: Frame, random: np.random.Generator) -> Photo:
+def another_camera(_: Photo, frame: Frame, random: np.random.Generator) -> Photo:
     """Other magnification, sharpness, saturation and contrast as well."""
     image = _crop(Image.fromarray(frame.rgb), random, least=0.8)
     image = ImageEnhance.Color(image).enhance(math.exp(random.uniform(-0.25, 0.25)))
@@ -30,7 +35,22 @@ def another_camera(frame: Frame, random: np.random.Generator) -> Photo:
     return _develop(image, random, gamma=math.exp(random.uniform(-0.25, 0.25)))
 
 
-AUGMENTATIONS: dict[str, Augmentation] = {"another_moment": another_moment, "another_camera": another_camera}
+def another_decoder(photo: Photo, _: Frame, __: np.random.Generator) -> Photo:
+    """A JPEG as a caller's own code would decode it. Scaled while it is decoded, its colour is sharper."""
+    if not isinstance(photo, Path):
+        return photo
+    with decode.open_image(photo) as image:
+        if image.format != "JPEG":
+            return photo
+        decode.shrink_while_decoding(image, max(image.size) // _LEAST_DECODED)
+        return image.copy()
+
+
+AUGMENTATIONS: dict[str, Augmentation] = {
+    "another_moment": another_moment,
+    "another_camera": another_camera,
+    "another_decoder": another_decoder,
+}
 """By the names that feature sets know them by."""
 
 
@@ -64,6 +84,4 @@ def _crop(image: Image.Image, random: np.random.Generator, least: float) -> Imag
 def _develop(image: Image.Image, random: np.random.Generator, gamma: float) -> Photo:
     gains = np.exp(random.uniform(-0.18, 0.16) + random.uniform(-0.05, 0.05, 3))
     rgb = with_noise(with_gain(np.asarray(image), gains, gamma), random.uniform(0, 2.5), random)
-    jpeg = as_jpeg(rgb, int(random.integers(55, 96)))
-    # A file is scaled while it is decoded, and a caller's image afterwards. That too is nuisance.
-    return jpeg if random.random() < 0.5 else Image.open(io.BytesIO(jpeg))
+    return as_jpeg(rgb, int(random.integers(55, 96)))

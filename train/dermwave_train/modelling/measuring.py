@@ -64,7 +64,7 @@ def augmented_copies(
     if not feature_set.scaling.muting:
         return []
     frame = read_frame(photo, size)
-    return [AUGMENTATIONS[name](frame, random) for name in feature_set.scaling.muting]
+    return [AUGMENTATIONS[name](photo, frame, random) for name in feature_set.scaling.muting]
 
 
 def _measure(

@@ -124,8 +124,12 @@ VERSION_2 = VERSION_1._replace(
     filtered_samples=6 * (284 * 212 + 3 * 142 * 106 + 71 * 53) + 4 * 284 * 212,
     novelty_features=tuple(filter(_is_summary, Version2.NAMES)),
     # The axes and the sources' muting are the best of three each, by mean AUC with a corpus clinic left out.
-    scaling=VERSION_1.scaling._replace(
-        axes=160, emphasis=tuple(map(_emphasis_2, Version2.NAMES)), source_muting=3
+    # The other mutings are as strong as that AUC bears, for steady scores.
+    scaling=Scaling(
+        muting={"another_moment": 30.0, "another_camera": 0.5, "another_decoder": 600.0},
+        axes=160,
+        emphasis=tuple(map(_emphasis_2, Version2.NAMES)),
+        source_muting=3,
     ),
     is_halved=True,
 )
