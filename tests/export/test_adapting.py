@@ -144,3 +144,14 @@ def test_adapting_the_built_in_model_inherits_its_licence_and_sets_aside_its_pho
         "keeps that model's features"
         in dermwave("train", clinic, "--from", "builtin", "--features", "paper", "-o", tmp_path)[2]
     )
+
+
+def test_a_base_model_without_a_gate_stays_without_one(clinic, unseen_photos, dermwave, tmp_path):
+    assert dermwave("train", clinic, "-o", tmp_path, "--features", "paper", "--jobs", 1)[0] == 0
+    assert dermwave("export", tmp_path, "-o", tmp_path / "base.onnx", "--no-gate")[0] == 0
+    assert (
+        dermwave("train", unseen_photos, "-o", tmp_path, "--from", tmp_path / "base.onnx", "--jobs", 1)[0]
+        == 0
+    )
+    assert dermwave("export", tmp_path, "-o", tmp_path / "adapted.onnx")[0] == 0
+    assert Model.load(tmp_path / "adapted.onnx").gate is None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dermwave.errors import DermwaveError
 from dermwave.model import Model
@@ -21,7 +22,7 @@ from dermwave_train.modelling.examples import Examples
 from dermwave_train.modelling.gate_examples import DERMOSCOPY, GateExamples, collect_gate_examples
 from dermwave_train.modelling.measuring import Measured, measure_all
 from dermwave_train.modelling.run import Run
-from dermwave_train.modelling.screen import Recipe, Screen, fit_screen
+from dermwave_train.modelling.screen import Recipe, Screen, built_in_gate, fit_screen
 
 FOLDS = 5
 
@@ -40,10 +41,10 @@ def train(runner: TaskRunner, dataset: DataSet, recipe: Recipe) -> Training:
     if recipe.base:  # It is too sure of its own photos for them to teach or to test anything.
         dataset = unseen_by(Model(recipe.base), dataset)
     _require_enough(dataset, recipe)
-    gate, seed = None if recipe.other_pictures else recipe.given_gate(), recipe.design.seed
-    measured = measure_all(
-        runner, dataset, recipe.feature_set, recipe.bank, gate.bank if gate else None, seed
-    )
+    # A base model may have no gate, but the model from scratch that it is compared with has one.
+    gate_bank = recipe.bank if recipe.other_pictures else (recipe.given_gate() or built_in_gate()).bank
+    seed = recipe.design.seed
+    measured = measure_all(runner, dataset, recipe.feature_set, recipe.bank, gate_bank, seed)
     _require_enough(measured.dataset, recipe)
     if recipe.other_pictures:
         gate_examples = collect_gate_examples(runner, measured, recipe.other_pictures, recipe.bank, seed)
@@ -87,27 +88,26 @@ def train_on(
         screen for _, screen in sorted(dict(runner.map("fitting", fit_screen, tasks, arguments)).items())
     )
 
-    def evaluation(parts: list[Bools], judges: list[Screen]) -> Evaluation:
-        sources = set(examples.sources[np.any(parts, axis=0)])
+    def evaluation(parts: list[Bools], judges: list[Screen], sources: NDArray[np.str_]) -> Evaluation:
         judged = (
             p for part, screen in zip(parts, judges, strict=True) for p in screen.predict(measured, part)
         )
         by_path = {prediction.image: prediction for prediction in (*measured.refused, *judged)}
-        photos = replace(
-            given.where(s.source in sources for s in given.samples), notes=measured.dataset.notes
-        )
+        photos = replace(given.where(np.isin(given.sources, sources)), notes=measured.dataset.notes)
         return Evaluation(photos, [by_path[str(s.path)] for s in photos.samples], final.classifier.threshold)
 
-    out_of_fold = evaluation(folds, screens[:FOLDS])
-    left_out = evaluation(clinics, screens[FOLDS:]) if clinics else None
+    out_of_fold = evaluation(folds, screens[:FOLDS], given.sources)
+    left_out = (
+        evaluation(clinics, screens[FOLDS:], examples.sources[np.any(clinics, axis=0)]) if clinics else None
+    )
     is_fitted_to = np.isin(examples.labels, classes_of(contrasts)) | bool(gate_examples)
     facts = card.facts(measured.dataset.where(is_fitted_to), recipe.design.sensitivity, out_of_fold, left_out)
     if gate_examples:
-        unseen_by = [
+        judges = [
             *((examples.groups[f], s) for f, s in zip(folds, screens, strict=False)),
             (test_pictures, final),
         ]
-        facts["refused_out_of_fold"] = _gate_figures(gate_examples, unseen_by)
+        facts["refused_out_of_fold"] = _gate_figures(gate_examples, judges)
     if recipe.base:
         facts = card.adapted_from(Model(recipe.base), facts, bool(final.classifier.logits.coefficients.any()))
     fitted = examples[np.isin(examples.labels, classes_of(contrasts))]
@@ -143,10 +143,8 @@ def clinics_to_leave_out(examples: Examples, same_clinics: Sequence[Sequence[str
 
 
 def _require_enough(dataset: DataSet, recipe: Recipe) -> None:
-    both, named = (
-        dataset.melanomas_and_nevi(),
-        [source for clinic in recipe.same_clinics for source in clinic],
-    )
+    both = dataset.melanomas_and_nevi()
+    named = [source for clinic in recipe.same_clinics for source in clinic]
     require_both_classes(both.is_melanoma, both.groups)
     if wrong := [source for source in named if source not in dataset.sources or named.count(source) > 1]:
         known = ", ".join(dict.fromkeys(dataset.sources.tolist()))
@@ -155,7 +153,7 @@ def _require_enough(dataset: DataSet, recipe: Recipe) -> None:
         )
 
 
-def _gate_figures(examples: GateExamples, unseen_by: list[tuple[Ints, Screen]]) -> dict[str, str]:
+def _gate_figures(examples: GateExamples, judges: list[tuple[Ints, Screen]]) -> dict[str, str]:
     """How many pictures of each kind are refused by a screen that never saw their group."""
     figures = {}
     for kind in dict.fromkeys(examples.kinds[examples.kinds != DERMOSCOPY].tolist()):
@@ -163,7 +161,7 @@ def _gate_figures(examples: GateExamples, unseen_by: list[tuple[Ints, Screen]]) 
         of_kind = of_kind.where(of_kind.is_original) if of_kind.is_original.any() else of_kind
         refused = [
             bool(np.isnan(row[0]) or refusal(screen.gate, row, screen.novelty, row))
-            for groups, screen in unseen_by
+            for groups, screen in judges
             for row in of_kind.rows[np.isin(of_kind.groups, groups)].astype(np.float64)
         ]
         figures[kind] = str(Share(sum(refused), len(refused)))
