@@ -45,7 +45,7 @@ lint: $(VENV)/dev.stamp
 wheels: $(VENV)/dev.stamp
 	$(BIN)/python -m dermwave_bench.emulation.wheels
 
-# At 95%, the corpus's screening clinic would have fewer than 45% of its harmless lesions cleared.
+# A sensitivity of 95% at the hardest clinic would clear fewer than 45% of a screening clinic's harmless lesions.
 model: $(VENV)/dev.stamp
 	@test -d "$(DATA)" -a -d "$(PICTURES)" || { echo "Name the corpus and other pictures: make model DATA=... PICTURES=..." >&2; exit 2; }
 	$(BIN)/dermwave train "$(DATA)"/*/labels.csv -o build/run --other-pictures "$(PICTURES)" --sensitivity 0.925 \

@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
+from dermwave.imaging.borders import photo_box
 from dermwave.imaging.folders import files_in
 from dermwave.imaging.frame import read_frame
 from dermwave_train.compare.images import Segmenter
@@ -38,7 +40,12 @@ def photos_with_masks(folder: Path) -> list[tuple[Path, Path]]:
 
 
 def overlaps(photo: Path, mask: Path) -> Arrays:
-    rgb, expected = read_frame(photo).rgb, read_frame(mask).rgb[..., 0] > 127
+    rgb = read_frame(photo).rgb
+    # A mask's black surround would pass for a border, so it is cut as its photo is.
+    with Image.open(photo) as picture, Image.open(mask) as drawn:
+        inside = drawn.convert("L").resize(picture.size).crop(photo_box(picture.convert("RGB")))
+    landscape = inside.transpose(Image.Transpose.ROTATE_90) if inside.height > inside.width else inside
+    expected = np.asarray(landscape.resize(rgb.shape[1::-1])) > 127
     return {name: np.array(dice(segment(rgb), expected)) for name, segment in SEGMENTERS.items()}
 
 

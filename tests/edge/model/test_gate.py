@@ -89,12 +89,12 @@ def test_real_dermoscopy_is_judged_as_other_cameras_show_it(model, real_photos, 
     assert verdicts.count("unusable") <= 1
 
 
-def test_real_photos_in_reversed_order_are_refused_by_name(model, real_photos):
+def test_real_photos_in_reversed_order_are_refused_by_name(model, real_data):
+    photos = sorted(real_data.glob("*/images/*.jpg"))[::25]
     reasons = [
-        model.predict(np.asarray(Image.open(io.BytesIO(p.read_bytes())))[..., ::-1]).reason
-        for p in real_photos
+        model.predict(np.asarray(Image.open(io.BytesIO(p.read_bytes())))[..., ::-1]).reason for p in photos
     ]
-    assert sum("BGR" in (reason or "") for reason in reasons) >= len(reasons) - 1
+    assert np.mean(["BGR" in (reason or "") for reason in reasons]) > 0.95
 
 
 def test_a_gate_is_stored_exactly(model):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from skimage import draw
 
 from dermwave import DermwaveError, extract_features
+from dermwave.imaging.frame import read_frame
 from dermwave_train import filter_bank
 from dermwave_train.compare.extractor import Extractor
 from dermwave_train.compare.features import abcd, colour, packets
@@ -119,7 +120,7 @@ def test_the_231_features_match_pywavelets_whole_and_in_blocks():
 @pytest.mark.parametrize(("name", "wavelet"), [("lesion", "haar"), ("paper", "rbio3.1")])
 def test_our_own_methods_see_what_the_device_sees(name, wavelet, mole):
     (row,) = METHODS[name].extractor.transform([mole])
-    assert np.array_equal(row, extract_features(mole, name, filter_bank(wavelet)))
+    assert np.array_equal(row, extract_features(read_frame(mole).rgb, name, filter_bank(wavelet)))
 
 
 def test_abcd_grades_of_an_even_disc_with_a_sharp_edge(disc, paint):

@@ -14,6 +14,7 @@ import pytest
 
 from dermwave.features import find_feature_set
 from dermwave_train.execution.runner import TaskRunner
+from dermwave_train.modelling.examples import Examples
 from dermwave_train.study import ranking, search
 from dermwave_train.study.plan import RESOLUTIONS, Plan
 from dermwave_train.study.ranking import Cell
@@ -142,12 +143,16 @@ def search_noise(signal_in=None):
         f"{family}{n}" for family, orders in (("db", range(1, 11)), ("sym", range(4, 14))) for n in orders
     )
     labels = np.arange(120) % 2 == 0
-    features = np.random.default_rng(0).normal(size=(20, 1, 120, 5)).astype(np.float32)
+    features = np.random.default_rng(0).normal(size=(20, 1, 1, 120, 5)).astype(np.float32)
     if signal_in:
         features[wavelets.index(signal_in)] += labels[:, None]
     plan = Plan(find_feature_set("paper"), wavelets, ("gaussian",), ((568, 426),), trials=5)
+    photos = np.arange(120)
+    examples = Examples(
+        features[0, 0], np.where(labels, "melanoma", "nevus"), photos, photos, np.full(120, "a")
+    )
     with TaskRunner(jobs=1) as runner:
-        return search.Search(runner, plan, features, labels, np.arange(120)).run()
+        return search.Search(runner, plan, features, examples).run()
 
 
 def test_on_noise_the_winner_looks_good_but_its_reported_auc_does_not():

@@ -188,6 +188,9 @@ class Search:
             key=lambda t: wavelets.index(t[1][0].wavelet),
         )
 
+        # Numbered, so that the cache outlives a folder's name.
+        sources = np.unique(self.examples.sources, return_inverse=True)[1].astype(str)
+
         def arguments(task: tuple[int, list[Cell]]) -> tuple[Any, ...]:
             index, cells = task
             folds = work[index][0]
@@ -195,7 +198,7 @@ class Search:
                 wavelets.index(cells[0].wavelet), self.plan.resolutions.index(cells[0].resolution)
             ]
             return (
-                replace(self.examples, views=views)[folds.photos],
+                replace(self.examples, views=views, sources=sources)[folds.photos],
                 self.plan.feature_set.scaling,
                 folds.fold_of,
                 *options(index, cells),
