@@ -3,7 +3,6 @@ import io
 import json
 import os
 import shutil
-import subprocess
 import sys
 
 import pytest
@@ -80,12 +79,6 @@ def test_the_longest_names_are_explained(dermwave, tmp_path, mole, stem):
     status, _, err = dermwave("predict", tmp_path, "--explain", tmp_path / "why")
     assert (status, err) == (0, "")
     assert [path.name[:50] for path in (tmp_path / "why").iterdir()] == [stem[:50]] * 2
-
-
-def test_damaged_exif_prints_no_warning(tmp_path, mole):
-    mole.save(tmp_path / "a.jpg", exif=b"Exif\0\0II*\0\x08\0\0\0\xff\xff\x12\x01\x03\0")
-    run = subprocess.run([sys.executable, "-m", "dermwave", "predict", tmp_path], capture_output=True)
-    assert (run.returncode, run.stderr) == (0, b"")
 
 
 def test_a_table_never_clears_a_score_that_it_prints_as_the_threshold(capsys):

@@ -24,3 +24,9 @@ def test_workers_end_with_their_parent(ending):
         parent.send_signal(ending)
         assert parent.communicate(timeout=60)[0] == b""
     assert parent.returncode == -ending
+
+
+def test_damaged_exif_prints_no_warning(tmp_path, mole):
+    mole.save(tmp_path / "a.jpg", exif=b"Exif\0\0II*\0\x08\0\0\0\xff\xff\x12\x01\x03\0")
+    run = subprocess.run([sys.executable, "-m", "dermwave", "predict", tmp_path], capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
