@@ -17,6 +17,7 @@ from dermwave.model.explanation import explain
 from dermwave.synthetic import draw_lesion
 from dermwave_export import export
 from dermwave_train import filter_bank
+from dermwave_train.modelling.augmentation import as_jpeg
 
 BANK = filter_bank("rbio3.1")
 RANDOM = np.random.default_rng(0)
@@ -163,7 +164,9 @@ def test_train_export_predict(run, clinic, dermwave, tmp_path):
     assert file == (tmp_path / "again.onnx").read_bytes()
     assert b"secret" not in file
     assert model.threshold == json.loads((run / "run.json").read_text())["threshold"]
-    assert model.predict(draw_lesion(7, 0.8)).score > model.predict(draw_lesion(7, 0.1)).score
+    # Saved as the clinic's photos are, as a model from so few knows no others.
+    irregular, regular = (as_jpeg(np.asarray(draw_lesion(7, amount)), 90) for amount in (0.8, 0.1))
+    assert model.predict(irregular).score > model.predict(regular).score
     assert "trained on all 50" in dermwave("evaluate", clinic, "--model", tmp_path / "model.onnx")[2]
 
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -73,7 +74,9 @@ def test_a_stopped_study_goes_on_to_the_same_bytes(study, clinic, tmp_path, stop
         return {}
 
     command = [DERMWAVE, "study", clinic, "-o", tmp_path, *SMALL, "--jobs", "1"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job would pass on that it ignores Ctrl-C.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
         while len(finished()) < 55 and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(stop)
