@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 
-def encode(rgb: NDArray[np.uint8], image_format: str) -> bytes:
+def encode(rgb: NDArray[np.uint8], image_format: str, quality: int = 95) -> bytes:
     file = io.BytesIO()
-    Image.fromarray(rgb).save(file, image_format, quality=95, compress_level=1)
+    Image.fromarray(rgb).save(file, image_format, quality=quality, compress_level=1)
     return file.getvalue()

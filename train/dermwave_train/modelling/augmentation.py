@@ -3,7 +3,6 @@
 The ranges are set by hand, to span what cameras and their settings differ by.
 """
 
-import io
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageEnhance
 
 from dermwave.imaging import decode
+from dermwave.imaging.encode import encode
 from dermwave.imaging.frame import Frame, Photo
 
 Augmentation: TypeAlias = Callable[[Photo, Frame, np.random.Generator], Photo]
@@ -69,9 +69,7 @@ def with_noise(rgb: NDArray[np.uint8], sigma: float, random: np.random.Generator
 
 
 def as_jpeg(rgb: NDArray[np.uint8], quality: int) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(rgb).save(file, "JPEG", quality=quality)
-    return file.getvalue()
+    return encode(rgb, "JPEG", quality)
 
 
 def _crop(image: Image.Image, random: np.random.Generator, least: float) -> Image.Image:
