@@ -1,5 +1,6 @@
 """Writes files that are never seen half-written."""
 
+import contextlib
 import os
 import time
 from pathlib import Path
@@ -27,3 +28,13 @@ def write_atomically(path: Path, content: bytes | str) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise DermwaveError(f"cannot write {path}: {error.strerror}") from error
+
+
+def sync_folder(folder: Path) -> None:
+    """Makes a new, renamed or deleted name outlast a power cut, on the file systems that can."""
+    with contextlib.suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
