@@ -4,8 +4,9 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from dermwave.camera import judge_view, open_camera
-from dermwave.cli import add_model, add_usb
+from dermwave.camera import judge_view
+from dermwave.cli import add_model, tell
+from dermwave.cli.camera_options import add_camera_options, chosen_camera, remember
 from dermwave.cli.output import add_format, print_predictions
 from dermwave.errors import DermwaveError
 from dermwave.imaging.encode import encode
@@ -16,7 +17,10 @@ _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_usb(parser)
+    add_camera_options(parser)
+    parser.add_argument(
+        "--remember", action="store_true", help="use this exposure and white balance from now on"
+    )
     parser.add_argument(
         "--save", metavar="PATH", type=Path, help="keep the photo: a new .png or .jpg file, or a folder"
     )
@@ -32,10 +36,16 @@ def run(arguments: argparse.Namespace) -> int:
         raise DermwaveError(
             f"cannot save to {path}; name a folder, or a .png or .jpg file that does not exist yet"
         )
-    with open_camera(arguments.usb) as camera:
+    with chosen_camera(arguments) as camera:
+        if arguments.remember:
+            remember(arguments)
+        tell("hold still")
         prediction, frame = judge_view(model, camera)
-    if path:
-        write_atomically(path, encode(frame, _FORMATS[path.suffix.lower()]))
-    return print_predictions(
-        [replace(prediction, image=str(path or "camera"))], arguments.format, model.threshold
-    )
+    name = "camera"
+    try:
+        if path:
+            write_atomically(path, encode(frame, _FORMATS[path.suffix.lower()]))
+            name = str(path)
+    finally:  # A full disk must not cost the verdict.
+        status = print_predictions([replace(prediction, image=name)], arguments.format, model.threshold)
+    return status

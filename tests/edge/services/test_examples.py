@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
-EXAMPLES = sorted((Path(__file__).parents[3] / "examples").glob("*.py"))
+FOLDER = Path(__file__).parents[3] / "examples"
+EXAMPLES = sorted(set(FOLDER.glob("*.py")) - {FOLDER / "from_camera.py"})  # That one runs beside its camera.
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
-def test_examples_run(example, mole, picamera, serving, tmp_path, monkeypatch, capsys):
+def test_examples_run(example, mole, serving, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     mole.save("mole.jpg")
     with serving() as (link, _):
