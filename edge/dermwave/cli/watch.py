@@ -12,7 +12,7 @@ from dermwave.model import Model, Prediction
 from dermwave.services.resultlog import ResultLog
 from dermwave.services.watch import Watcher
 
-_PAUSE_SECONDS = 0.5
+_RETRY_SECONDS = 1.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,20 +29,19 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.unit:
         return print_unit(arguments.argv)
     with ResultLog(arguments.log or arguments.folder / "dermwave-log.jsonl") as log:
-        watcher, trouble = Watcher(model, arguments.folder, log), None
+        watcher, trouble = Watcher(model, arguments.folder, log, warn=tell), None
         tell(f"watching {arguments.folder}, logging to {log.path}; Ctrl-C stops")
-        while True:
-            started, judged = time.monotonic(), 0
+        for changed in watcher.inbox.changes():
             try:
-                for record in watcher.poll():
-                    prediction = Prediction(*(record[key] for key in ("image", "verdict", "score", "reason")))
+                for result in watcher.poll(changed):
+                    prediction = Prediction(*(result[key] for key in ("image", "verdict", "score", "reason")))
                     print(table_row(prediction, model.threshold), flush=True)
-                    judged, trouble = judged + 1, None
+                    trouble = None
             except BrokenPipeError:
                 raise
-            except OSError as error:
-                if trouble != error.errno:
+            except (OSError, DermwaveError) as error:  # The log's disk is full, or the log is being edited.
+                if trouble != str(error):
                     tell(f"waiting, with no photo lost: {error}")
-                trouble = error.errno
-            # Looking through a very large folder must not keep a core busy.
-            time.sleep(_PAUSE_SECONDS + (0 if judged else 5 * (time.monotonic() - started)))
+                trouble = str(error)
+                time.sleep(_RETRY_SECONDS)
+    return 0

@@ -1,6 +1,10 @@
 import contextlib
+import errno
+import fcntl
 import io
 import json
+import os
+import pkgutil
 import random
 import resource
 import shutil
@@ -8,13 +12,15 @@ import subprocess
 import sys
 import threading
 import time
+import types
+from itertools import count, islice, repeat
 
 import pytest
 
 from dermwave import DermwaveError
 from dermwave.services import watch
 from dermwave.services.resultlog import ResultLog
-from dermwave.services.watch import Watcher
+from dermwave.services.watch import Watcher, inbox
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +34,36 @@ def poll(model, tmp_path, monkeypatch):
     """One look through the folder, by a watcher that does not wait for files to be quiet."""
     monkeypatch.setattr(watch, "QUIET_SECONDS", 0)
     with ResultLog(tmp_path / "log.jsonl") as log:
-        watcher = Watcher(model, tmp_path, log)
+        watcher = Watcher(model, tmp_path, log, warn=print)
         yield lambda: [(record["image"], record["score"]) for record in watcher.poll()]
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """Moves the watcher's clock, which otherwise stands still."""
+    clock = types.SimpleNamespace(now=1000.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(watch, "time", clock)
+    return lambda seconds: setattr(clock, "now", clock.now + seconds)
+
+
+@pytest.fixture(params=[errno.EAGAIN, errno.EINVAL, errno.EACCES], ids=["NFS 4, SMB", "NFS 3", "not ours"])
+def _no_leases(request, monkeypatch):
+    """As the kernel's nfs4_add_lease, simple_nosetlease and generic_setlease refuse them."""
+
+    def refuse(*_):
+        raise OSError(request.param, os.strerror(request.param))
+
+    monkeypatch.setattr(fcntl, "fcntl", refuse)
+
+
+@pytest.fixture
+def follow(model, tmp_path):
+    """Runs the watcher's own loop until its next result."""
+    with ResultLog(tmp_path / "log.jsonl") as log:
+        watcher = Watcher(model, tmp_path, log)
+        with contextlib.closing(watcher.inbox.changes()) as changes:
+            list(watcher.poll(next(changes)))
+            yield lambda: next(r["image"] for names in islice(changes, 200) for r in watcher.poll(names))
 
 
 def logged(path):
@@ -53,6 +87,167 @@ def test_a_stalled_upload_is_judged_once_it_is_whole(poll, tmp_path, jpeg, model
         file.write(jpeg[5000:])
         assert poll() == []
     assert poll() == [("a.jpg", model.predict(jpeg).score)]
+
+
+def test_a_photo_that_comes_back_is_logged_again_so_that_the_last_line_holds(poll, tmp_path, jpeg, model):
+    for content in (jpeg, jpeg + b"\0", jpeg):
+        (tmp_path / "a.jpg").write_bytes(content)
+        assert poll() == [("a.jpg", model.predict(jpeg).score)]
+
+
+@pytest.mark.usefixtures("_no_leases")
+def test_with_no_leases_a_photo_is_judged_after_a_quiet_second(poll, wait, tmp_path, jpeg, model):
+    (tmp_path / "a.jpg").write_bytes(jpeg)
+    assert poll() == []
+    wait(1)
+    assert poll() == [("a.jpg", model.predict(jpeg).score)]
+
+
+@pytest.mark.usefixtures("_no_leases")
+@pytest.mark.parametrize("kind", ["jpg", "bmp", "tif"])
+def test_a_file_that_is_filled_in_place_is_judged_when_it_is_full(poll, wait, tmp_path, mole, model, kind):
+    """As Samba writes it: with its final size and date throughout. With its gap, it still decodes."""
+    mole.resize((1200, 900)).save(path := tmp_path / f"a.{kind}")
+    whole, score = path.read_bytes(), model.predict(path).score
+    for content, expected in [
+        (whole[:9000] + bytes(9000) + whole[18000:], []),
+        (whole, [(path.name, score)]),
+    ]:
+        path.write_bytes(content)
+        os.utime(path, (1, 1))
+        assert poll() == []
+        wait(50)
+        assert poll() == expected
+
+
+def test_a_cameras_padding_is_no_gap_and_black_margins_only_delay(poll, wait, tmp_path, jpeg, mole):
+    padding = b"\xff\xe2" + (20_002).to_bytes(2) + bytes(20_000)
+    (tmp_path / "a.jpg").write_bytes(jpeg[:2] + padding + jpeg[2:] + bytes(20_000))
+    mole.crop((0, -20, mole.width, mole.height)).save(tmp_path / "b.bmp")
+    assert [name for name, _ in poll()] == ["a.jpg"]
+    wait(5)
+    assert [name for name, _ in poll()] == ["b.bmp"]
+
+
+def test_an_upload_that_outlasts_all_patience_is_judged_after_all(poll, wait, tmp_path, jpeg, model):
+    (path := tmp_path / "a.jpg").write_bytes(jpeg[:5000].ljust(len(jpeg), b"\0"))
+    os.utime(path, (1, 1))
+    for _ in range(2):
+        assert poll() == []
+        wait(60)
+    assert poll() == [("a.jpg", None)]
+    path.write_bytes(jpeg)
+    os.utime(path, (1, 1))
+    assert poll() == [("a.jpg", model.predict(jpeg).score)]
+
+
+def test_links_that_loop_or_repeat_stop_nothing(poll, tmp_path, jpeg, capsys):
+    (tmp_path / "room").mkdir()
+    (tmp_path / "room/z.jpg").write_bytes(jpeg)
+    for link, target in {"a.jpg": "a.jpg", "room/up": "..", "same": "room", "gone.jpg": "none"}.items():
+        (tmp_path / link).symlink_to(target)
+    os.mkfifo(tmp_path / "pipe.jpg")
+    assert [name for name, _ in poll() + poll()] == ["room/z.jpg"]
+    assert capsys.readouterr().out.count("cannot read") == 1
+
+
+@pytest.mark.parametrize(
+    ("function", "error"), [("os.scandir", errno.EACCES), ("os.stat", errno.EACCES), ("io.open", errno.EIO)]
+)
+def test_what_cannot_be_read_is_named_once_and_judged_later(
+    poll, wait, tmp_path, jpeg, monkeypatch, capsys, function, error
+):
+    (tmp_path / "locked").mkdir()
+    for name in ("locked/a.jpg", "z.jpg"):
+        (tmp_path / name).write_bytes(jpeg)
+    real = pkgutil.resolve_name(function)
+
+    def guarded(path, *arguments, **options):
+        if "/locked/" in str(path):
+            raise OSError(error, os.strerror(error))
+        return real(path, *arguments, **options)
+
+    with monkeypatch.context() as locked:
+        locked.setattr(function, guarded)
+        assert [name for name, _ in poll()] == ["z.jpg"]
+        wait(1)
+        assert poll() == []
+    assert capsys.readouterr().out.count(os.strerror(error)) == 1
+    wait(5)
+    assert [name for name, _ in poll()] == ["locked/a.jpg"]
+
+
+@pytest.mark.usefixtures("_no_leases")
+def test_a_photo_is_not_forgotten_when_the_network_drops_as_it_arrives(
+    poll, wait, tmp_path, jpeg, monkeypatch
+):
+    (tmp_path / "a.jpg").write_bytes(jpeg)
+    assert poll() == []
+    real, looks = os.stat, count()
+
+    def flaky(path, **options):
+        if str(path).endswith("a.jpg") and next(looks) == 1:  # The survey still sees it.
+            raise OSError(errno.ESTALE, "Stale file handle")
+        return real(path, **options)
+
+    monkeypatch.setattr(os, "stat", flaky)
+    assert poll() == poll() == []
+    wait(1)
+    assert [name for name, _ in poll()] == ["a.jpg"]
+
+
+def test_a_new_folder_does_not_wait_for_the_next_survey(request, tmp_path, jpeg, monkeypatch):
+    monkeypatch.setattr(inbox, "_LEAST_PAUSES", {False: 3600, True: 3600})
+    follow = request.getfixturevalue("follow")
+    (tmp_path / "patient/back").mkdir(parents=True)
+    (tmp_path / "patient/back/a.jpg").write_bytes(jpeg)
+    assert follow() == "patient/back/a.jpg"
+
+
+def test_events_alone_bring_a_photo(follow, tmp_path, jpeg, monkeypatch):
+    monkeypatch.setattr(inbox.Inbox, "survey", lambda *_: [])
+    (tmp_path / ".hidden.jpg").write_bytes(jpeg)
+    (tmp_path / "a.jpg").write_bytes(jpeg)
+    assert follow() == "a.jpg"
+
+
+@pytest.mark.parametrize("events", ["silent", "failing"])
+def test_without_events_new_and_replaced_photos_are_found(request, tmp_path, jpeg, monkeypatch, events):
+    def watch_nothing(*_, **__):
+        if events == "failing":
+            raise OSError("OS file watch limit reached")
+        return (time.sleep(0.05) or set() for _ in repeat(None))
+
+    monkeypatch.setattr("watchfiles.watch", watch_nothing)
+    monkeypatch.setitem(inbox._LEAST_PAUSES, True, 0.5)
+    follow = request.getfixturevalue("follow")
+    (tmp_path / "room").mkdir()
+    for content in (jpeg, jpeg + b"\0"):
+        (tmp_path / "room/a.jpg").write_bytes(content)
+        assert follow() == "room/a.jpg"
+
+
+def test_a_name_that_is_not_utf_8_is_judged(follow, tmp_path, jpeg):
+    (tmp_path / (name := os.fsdecode(b"caf\xe9.jpg"))).write_bytes(jpeg)
+    assert follow() == name
+
+
+def test_a_quick_survey_looks_at_no_old_file(tmp_path, monkeypatch):
+    (tmp_path / "old.jpg").touch()
+    (surveyed := inbox.Inbox(tmp_path, print)).survey()
+    (tmp_path / "new.jpg").touch()
+    os.utime(tmp_path, (1, 1))  # A folder's date may not have moved within a millisecond.
+    looked = []
+    monkeypatch.setattr(surveyed, "version_of", looked.append)
+    assert surveyed.survey(thorough=False) == looked == ["new.jpg"]
+
+
+def test_a_log_that_is_rotated_loses_no_result(poll, tmp_path, jpeg):
+    for name in ("a.jpg", "b.jpg"):
+        (tmp_path / name).write_bytes(jpeg)
+        poll()
+        (tmp_path / "log.jsonl").rename(tmp_path / f"{name}.log")
+        assert [record["image"] for record in logged(tmp_path / f"{name}.log")] == [name]
 
 
 def test_a_damaged_photo_is_logged_in_the_end(poll, tmp_path, monkeypatch):
