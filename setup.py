@@ -3,6 +3,7 @@
 import os
 import platform
 import sysconfig
+from collections.abc import Sequence
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -12,7 +13,6 @@ FLAGS = [
     "-O3",  # Debian's Python builds extensions at -O2, where nothing is vectorised.
     "-g0",
     "-fwrapv",  # A filter's partial sums may wrap, though its result cannot.
-    "-funroll-loops",
     # These let float sums, square roots and comparisons be vectorised. No NaN reaches them.
     *(
         "-fno-math-errno",
@@ -25,35 +25,45 @@ FLAGS = [
     "--param=max-completely-peel-times=32",
     "--param=max-completely-peeled-insns=2000",
 ]
-# Not every x86 processor has these, so the kernel is built once more for each. See dermwave._native.builds.
-X86_VECTORS = {"avx2": ["-mavx2"], "avx512bw": ["-mavx512bw", "-mavx512vl"]}
+# Not every x86 processor has these, so modules are built once more for each. See dermwave._native.
+X86_BUILDS = {
+    "avx2": (["-mavx2"], ["energies", "grid", "kernel", "pixels", "resampling"]),
+    "avx512bw": (["-mavx512bw", "-mavx512vl"], ["energies", "kernel"]),
+}
+NATIVE = Path("edge/dermwave/_native")
 
 target = sysconfig.get_platform()
 compiler_target = sysconfig.get_config_var("MULTIARCH") or platform.machine()
+if not target.endswith("x86_64"):  # There it gains nothing, and doubles the build's time.
+    FLAGS += ["-funroll-loops"]
 if compiler_target.startswith("arm-"):
     FLAGS += ["-march=armv7-a", "-mfpu=neon"]
 
 
-def compiled(name: str, source: Path, flags: list[str]) -> list[Extension]:
+def compiled(name: str, folder: str = "", flags: Sequence[str] = ()) -> Extension:
     extension = Extension(
-        name,
-        [str(source)],
-        extra_compile_args=FLAGS + flags,
+        f"dermwave._native.{name}",
+        [str(NATIVE / f"{name}.py")],
+        extra_compile_args=[*FLAGS, *flags],
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         py_limited_api=True,
     )
-    return cythonize([extension], build_dir=f"build/{name}")
+    (extension,) = cythonize([extension], build_dir=f"build/c/{folder}")
+    if folder:
+        extension.name = f"dermwave._native.{folder}.{name}"
+        (NATIVE / folder).mkdir(exist_ok=True)  # An editable install puts it there.
+    return extension
 
 
-extensions = []
-for source in sorted(Path("edge").rglob("*.py")):
-    if source.read_text(encoding="utf-8").startswith("# cython:"):
-        extensions += compiled(".".join(source.relative_to("edge").with_suffix("").parts), source, [])
+extensions = [
+    compiled(source.stem)
+    for source in sorted(NATIVE.glob("*.py"))
+    if source.read_bytes().startswith(b"# cython:")
+]
 if target == "linux-x86_64":
-    for vectors, flags in X86_VECTORS.items():
-        extensions += compiled(
-            f"dermwave._native.kernel_{vectors}", Path("edge/dermwave/_native/kernel.py"), flags
-        )
+    extensions += [
+        compiled(name, folder, flags) for folder, (flags, names) in X86_BUILDS.items() for name in names
+    ]
 
 setup(
     ext_modules=extensions,

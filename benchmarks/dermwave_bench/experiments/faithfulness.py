@@ -12,7 +12,6 @@ import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter, uniform_filter
 
-from dermwave.features.lesion.maps import Map
 from dermwave.imaging.frame import read_frame
 from dermwave.model import Model
 from dermwave.model.explanation.occlusion import score_drops
@@ -40,20 +39,20 @@ def _falls_of(model: Model, path: Path, random: np.random.Generator) -> Floats |
         return None
     score, lesion, rgb = prediction.score, evidence.lesion, frame.rgb.astype(np.float32)
 
-    def enlarged(cells: Map) -> Map:
+    def enlarged(cells: NDArray[np.float32]) -> NDArray[np.float32]:
         return np.asarray(Image.fromarray(cells).resize(rgb.shape[1::-1], Image.Resampling.BILINEAR))
 
-    inside = enlarged(lesion.outline.lesion) > 0.5
+    inside = enlarged(np.asarray(lesion.outline.lesion)) > 0.5
     fills = (gaussian_filter(rgb, (10, 10, 0)), np.median(rgb[~inside], axis=0), rgb[inside].mean(axis=0))
 
-    def without_highest(cells: Map) -> Floats:
+    def without_highest(cells: NDArray[np.float32]) -> Floats:
         heights, chosen = enlarged(cells), np.zeros(inside.size, np.float32)
         chosen[np.argsort(np.where(inside, -heights, np.inf), axis=None)[: int(SHARE * inside.sum())]] = 1
         cover = uniform_filter(chosen.reshape(inside.shape), 9)[..., None]
         photos = (np.rint(rgb + cover * (fill - rgb)).astype(np.uint8) for fill in fills)
         return score - model.score([features.extract(features.read(p), model.metadata.bank) for p in photos])
 
-    lightness = lesion.colours.lightness
+    lightness = np.asarray(lesion.colours.lightness)
     # Smoothed until its patches are about as large as the map's.
     noise = gaussian_filter(random.standard_normal((_RANDOM_DRAWS, *lightness.shape), np.float32), (0, 4, 4))
     return np.array(

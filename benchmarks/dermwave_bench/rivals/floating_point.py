@@ -26,8 +26,8 @@ def pywavelets_bands(planes: NDArray[np.int16], bank: FilterBank) -> NDArray[np.
         ((0, 0), (margin, margin + height % 2), (margin, margin + width % 2)),
         "symmetric",
     )
-    ((approximation, details),) = pywt.swt2(padded, _wavelet(bank, normalised=True), level=1)
-    bands = np.stack([approximation, *details], axis=2)
+    ((_, (h, v, _)),) = pywt.swt2(padded, _wavelet(bank, normalised=True), level=1)
+    bands = np.stack([h, v], axis=2)
     return bands[:, margin - 1 : margin + height, :, margin - 1 : margin + width]
 
 
@@ -39,7 +39,7 @@ def float_cell_energies(bands: NDArray[np.float64], cell: int, columns: int) -> 
         a, b, c, d = band[:, :-1, :-1], band[:, :-1, 1:], band[:, 1:, :-1], band[:, 1:, 1:]
         return a + b + c + d, b + d - a - c, c + d - a - b
 
-    (dy, yx, yy), (dx, xx, xy) = (differences(bands[:, :, band, : columns * cell + 1]) for band in (1, 2))
+    (dy, yx, yy), (dx, xx, xy) = (differences(bands[:, :, band, : columns * cell + 1]) for band in (0, 1))
     laplacian, slope = xx + yy, np.hypot(dx, dy)
     anisotropy = np.hypot(xx - yy, xy + yx)[0]
     dark, light, dots, holes = (

@@ -11,8 +11,7 @@ if not cython.compiled:
     raise ImportError("dermwave's energy loops are not compiled; run `pip install .`")
 
 import numpy as np
-from cython.cimports.libc.math import fabsf, sqrtf
-from cython.cimports.libc.string import memset
+from cython.cimports.libc.math import fabsf, fmaxf, sqrtf
 
 Size = cython.typedef(cython.Py_ssize_t)
 Samples = cython.typedef(cython.pointer[cython.const[cython.short]])
@@ -21,52 +20,58 @@ Floats = cython.typedef(cython.pointer[cython.float])
 Derivatives = cython.struct(
     dx=cython.float, dy=cython.float, laplacian=cython.float, xx_less_yy=cython.float, twice_xy=cython.float
 )
+# Running sums down a column of pixels.
+Lightness = cython.struct(
+    slope=cython.float,
+    curvature=cython.float,
+    anisotropy=cython.float,
+    dots=cython.float,
+    holes=cython.float,
+    square=cython.float,
+    signed_square=cython.float,
+    slope_squared=cython.float,
+    dx_squared=cython.float,
+    dx_dy=cython.float,
+)
+Colour = cython.struct(
+    slope=cython.float,
+    curvature=cython.float,
+    with_slope=cython.float,
+    with_curvature=cython.float,
+    with_laplacian=cython.float,
+)
 
 
 def cell_energies(bands: cython.const[cython.short][:, :, :, ::1], cell: Size, columns: Size) -> np.ndarray:
     """`sums[energy, row, column]` over cells of `cell` x `cell` pixels, from `undecimated_bands`.
 
     Ten energies of the first plane come first, then five of each other plane, in the order in
-    which `_add_lightness` and `_add_colour` write them.
+    which `_lightness_down` and `_colour_down` write them.
     """
     planes: Size = bands.shape[0]
     rows: Size = (bands.shape[1] - 1) // max(cell, 1)
     pitch: Size = bands.shape[3]
-    if cell not in (1, 2, 4) or planes < 1 or bands.shape[2] != 4 or not 0 < columns * cell < pitch:
+    if cell not in (1, 2, 4) or planes < 1 or bands.shape[2] != 2 or not 0 < columns * cell < pitch:
         raise ValueError("the bands do not cover the cells")
     result = np.empty((5 + 5 * planes, rows, columns), np.float32)
     sums: cython.float[:, :, ::1] = result
-    # Each energy has a row of 288 in a tile. The constant length shows gcc that rows never overlap.
-    tile: cython.float[:, ::1] = np.empty((sums.shape[0], 288), np.float32)
-    i: Size
-    y: Size
+    plane: Size
     row: Size
-    part: Size
+    left: Size
     with cython.nogil:
         for row in range(rows):
-            for part in range((columns * cell + 287) // 288):
-                left: Size = part * 288
+            for left in range(0, columns * cell, 288):
                 count: Size = min(288, columns * cell - left)
-                for i in range(tile.shape[0]):
-                    memset(cython.address(tile[i, 0]), 0, 4 * count)
-                for y in range(row * cell, (row + 1) * cell):
-                    lightness: Samples = cython.address(bands[0, y, 0, left])
-                    _add_lightness(lightness, pitch, count, cython.address(tile[0, 0]))
-                    for i in range(1, planes):
-                        _add_colour(
-                            cython.address(bands[i, y, 0, left]),
-                            lightness,
-                            pitch,
-                            count,
-                            cython.address(tile[5 + 5 * i, 0]),
-                        )
-                for i in range(tile.shape[0]):
-                    _sum_across(
-                        cython.address(tile[i, 0]),
-                        cell,
-                        count // cell,
-                        cython.address(sums[i, row, left // cell]),
-                    )
+                lightness: Samples = cython.address(bands[0, row * cell, 0, left])
+                for plane in range(planes):
+                    corners: Samples = cython.address(bands[plane, row * cell, 0, left])
+                    out: Floats = cython.address(sums[5 + 5 * plane if plane else 0, row, left // cell])
+                    if cell == 4:
+                        _sum_cells(corners, lightness, pitch, 4, count, out, rows * columns)
+                    elif cell == 2:
+                        _sum_cells(corners, lightness, pitch, 2, count, out, rows * columns)
+                    else:
+                        _sum_cells(corners, lightness, pitch, 1, count, out, rows * columns)
     return result
 
 
@@ -76,9 +81,9 @@ def cell_energies(bands: cython.const[cython.short][:, :, :, ::1], cell: Size, c
 @cython.exceptval(check=False)
 def _derivatives(corner: Samples, pitch: Size) -> Derivatives:
     """Half of each first and second derivative, up to the sign that the wavelet gives them all."""
-    h: Samples = corner + pitch
-    v: Samples = corner + 2 * pitch
-    below: Size = 4 * pitch
+    h: Samples = corner
+    v: Samples = corner + pitch
+    below: Size = 2 * pitch
     left: cython.short = v[0] + v[below]
     right: cython.short = v[1] + v[below + 1]
     upper: cython.short = h[0] + h[1]
@@ -90,52 +95,86 @@ def _derivatives(corner: Samples, pitch: Size) -> Derivatives:
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _add_lightness(corners: Samples, pitch: Size, count: Size, out: cython.restrict[Floats]) -> cython.void:
-    x: Size
-    for x in range(count):
-        at: Derivatives = _derivatives(corners + x, pitch)
-        slope_squared: cython.float = at.dx * at.dx + at.dy * at.dy
-        anisotropy: cython.float = sqrtf(at.xx_less_yy * at.xx_less_yy + at.twice_xy * at.twice_xy)
-        dark: cython.float = _twice_positive(at.laplacian)
-        light: cython.float = _twice_positive(-at.laplacian)
-        out[x] += sqrtf(slope_squared)
-        out[x + 288] += fabsf(at.laplacian)
-        out[x + 2 * 288] += anisotropy
-        out[x + 3 * 288] += _twice_positive(at.laplacian - anisotropy)
-        out[x + 4 * 288] += _twice_positive(-at.laplacian - anisotropy)
-        out[x + 5 * 288] += dark * dark
-        out[x + 6 * 288] += light * light
-        out[x + 7 * 288] += slope_squared
-        out[x + 8 * 288] += at.dx * at.dx - at.dy * at.dy
-        out[x + 9 * 288] += at.dx * at.dy
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _add_colour(
-    corners: Samples, lightness: Samples, pitch: Size, count: Size, out: cython.restrict[Floats]
+def _sum_cells(
+    corners: Samples, lightness: Samples, pitch: Size, cell: Size, count: Size, out: Floats, stride: Size
 ) -> cython.void:
-    x: Size
-    for x in range(count):
-        at: Derivatives = _derivatives(corners + x, pitch)
-        grey: Derivatives = _derivatives(lightness + x, pitch)
-        out[x] += sqrtf(at.dx * at.dx + at.dy * at.dy)
-        out[x + 288] += fabsf(at.laplacian)
-        out[x + 2 * 288] += at.dx * grey.dx + at.dy * grey.dy
-        out[x + 3 * 288] += at.laplacian * _twice_positive(grey.laplacian)
-        out[x + 4 * 288] += at.laplacian * _twice_positive(-grey.laplacian)
+    """One row of cells, from `count` columns of one plane: first down each column, then across."""
+    # Each energy has a row of 288. The constant length shows gcc that rows never overlap.
+    tile = cython.declare(cython.float[2880])
+    if corners == lightness:
+        _lightness_down(corners, pitch, cell, count, tile)
+    else:
+        _colour_down(corners, lightness, pitch, cell, count, tile)
+    energy: Size
+    for energy in range(10 if corners == lightness else 5):
+        _sum_across(tile + 288 * energy, cell, count // cell, out + energy * stride)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _twice_positive(value: cython.float) -> cython.float:
-    """2 * max(value, 0), with no branch."""
-    return value + fabsf(value)
+def _lightness_down(
+    corners: Samples, pitch: Size, cell: Size, count: Size, out: cython.restrict[Floats]
+) -> cython.void:
+    """With L the Laplacian, dark is 2 max(L, 0) and light is 2 max(-L, 0)."""
+    x: Size
+    y: Size
+    for x in range(count):
+        sums: Lightness = Lightness(0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+        for y in range(cell):
+            at: Derivatives = _derivatives(corners + 2 * pitch * y + x, pitch)
+            slope_squared: cython.float = at.dx * at.dx + at.dy * at.dy
+            anisotropy: cython.float = sqrtf(at.xx_less_yy * at.xx_less_yy + at.twice_xy * at.twice_xy)
+            sums.slope += sqrtf(slope_squared)
+            sums.curvature += fabsf(at.laplacian)
+            sums.anisotropy += anisotropy
+            sums.dots += fmaxf(at.laplacian, anisotropy)
+            sums.holes += fmaxf(-at.laplacian, anisotropy)
+            sums.square += at.laplacian * at.laplacian
+            sums.signed_square += at.laplacian * fabsf(at.laplacian)
+            sums.slope_squared += slope_squared
+            sums.dx_squared += at.dx * at.dx
+            sums.dx_dy += at.dx * at.dy
+        out[x] = sums.slope
+        out[x + 288] = sums.curvature
+        out[x + 2 * 288] = sums.anisotropy
+        out[x + 3 * 288] = 2 * (sums.dots - sums.anisotropy)  # 2 max(L - anisotropy, 0)
+        out[x + 4 * 288] = 2 * (sums.holes - sums.anisotropy)
+        out[x + 5 * 288] = 2 * (sums.square + sums.signed_square)  # dark^2
+        out[x + 6 * 288] = 2 * (sums.square - sums.signed_square)  # light^2
+        out[x + 7 * 288] = sums.slope_squared
+        out[x + 8 * 288] = 2 * sums.dx_squared - sums.slope_squared  # dx^2 - dy^2
+        out[x + 9 * 288] = sums.dx_dy
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _colour_down(
+    corners: Samples, lightness: Samples, pitch: Size, cell: Size, count: Size, out: cython.restrict[Floats]
+) -> cython.void:
+    x: Size
+    y: Size
+    for x in range(count):
+        sums: Colour = Colour(0, 0, 0, 0, 0)
+        for y in range(cell):
+            at: Derivatives = _derivatives(corners + 2 * pitch * y + x, pitch)
+            grey: Derivatives = _derivatives(lightness + 2 * pitch * y + x, pitch)
+            sums.slope += sqrtf(at.dx * at.dx + at.dy * at.dy)
+            sums.curvature += fabsf(at.laplacian)
+            sums.with_slope += at.dx * grey.dx + at.dy * grey.dy
+            sums.with_curvature += at.laplacian * fabsf(grey.laplacian)
+            sums.with_laplacian += at.laplacian * grey.laplacian
+        out[x] = sums.slope
+        out[x + 288] = sums.curvature
+        out[x + 2 * 288] = sums.with_slope
+        out[x + 3 * 288] = sums.with_curvature + sums.with_laplacian  # L times the lightness's dark
+        out[x + 4 * 288] = sums.with_curvature - sums.with_laplacian
 
 
 @cython.cfunc
@@ -144,15 +183,12 @@ def _twice_positive(value: cython.float) -> cython.float:
 @cython.exceptval(check=False)
 def _sum_across(line: Floats, cell: Size, count: Size, out: cython.restrict[Floats]) -> cython.void:
     x: Size
-    if cell == 4:
-        for x in range(count):
-            out[x] = (line[4 * x] + line[4 * x + 1]) + (line[4 * x + 2] + line[4 * x + 3])
-    elif cell == 2:
-        for x in range(count):
-            out[x] = line[2 * x] + line[2 * x + 1]
-    else:
-        for x in range(count):
-            out[x] = line[x]
+    k: Size
+    for x in range(count):
+        total: cython.float = 0
+        for k in range(cell):
+            total += line[cell * x + k]
+        out[x] = total
 
 
 def describe(

@@ -71,7 +71,8 @@ def undecimated(
 ) -> np.ndarray:
     """One level of each plane, mirrored at its edges, as `bands[plane, row, band, column]`.
 
-    There is a sample at every corner of a pixel, and some padding after each row. The planes'
+    The bands are h and v. There is a sample at every corner of a pixel, and padding after each row.
+    The planes'
     values must fit in 15 bits.
     """
     height: Size = planes.shape[1]
@@ -83,7 +84,7 @@ def undecimated(
     plane: Plane = _padded_plane(width, height, margin)
     pitch: Size = _whole_vectors(plane.width)
     work: cython.short[::1] = np.empty(plane.height * plane.stride + 2 * pitch + _SLACK, np.int16)
-    result = np.empty((planes.shape[0], height + 1, 4, pitch), np.int16)
+    result = np.empty((planes.shape[0], height + 1, 2, pitch), np.int16)
     bands: cython.short[:, :, :, ::1] = result
     plane.first = cython.address(work[0])
     i: Size
@@ -213,8 +214,8 @@ def _choose_filters(taps: cython.const[cython.short][:, :, ::1], nodes: Size) ->
                 symmetric = False
             if taps[node, 1, k]:
                 high_length = max(high_length, length - 2 * k)
-    if length == 2 and not symmetric:
-        raise ValueError("a pair of taps must be symmetric")
+            if length == 2 and not (symmetric and taps[node, 0, 0] == abs(taps[node, 1, 0]) == 1 << 14):
+                raise ValueError("a pair of taps must be Haar's")
     return Filters(first, first, length, symmetric and (length <= 4 or (length == 10 and high_length == 2)))
 
 
@@ -336,7 +337,7 @@ def _add_rows(
 @cython.nogil
 @cython.exceptval(check=False)
 def _split(plane: Plane, filters: Filters, step: Size, line: Samples, out: Samples) -> Plane:
-    """One level. Returns its first band; a row holds LL, LH, HL and HH, a quarter stride apart."""
+    """One level. Returns its first band. A row holds a, h, v and d or, with a step of 1, only h and v."""
     if filters.length == 2:
         return _split_with(plane, filters, step, line, out, 2, 2, True)
     if filters.length == 4 and filters.folded:
@@ -367,20 +368,23 @@ def _split_with(
     folded: cython.bint,
 ) -> Plane:
     pitch: Size = _whole_vectors(plane.width)
-    count: Size = 2 * pitch // step
     band: Plane = Plane(
-        out, 2 * count, (plane.width - length) // step + 1, (plane.height - length) // step + 1
+        out, 2 * pitch, (plane.width - length) // step + 1, (plane.height - length) // step + 1
     )
+    low: Samples = line
+    high: Samples = line + pitch
     y: Size
     for y in range(band.height):
         source: Samples = plane.first + step * y * plane.stride
         out = band.first + y * band.stride
-        _filter(source, 1, plane.stride, pitch, filters.down, line, line + pitch, length, high_length, folded)
-        # The low and the high line lie end to end, so one run across serves both.
-        if step == 2:
-            _filter(line, 2, 1, pitch, filters.across, out, out + count, length, high_length, folded)
+        _filter(source, 1, plane.stride, pitch, filters.down, length, high_length, folded, low, high, 3)
+        if step == 2:  # The low and the high line lie end to end, so one run across serves both.
+            _filter(low, 2, 1, pitch, filters.across, length, high_length, folded, out, out + pitch, 3)
         else:
-            _filter(line, 1, 1, 2 * pitch, filters.across, out, out + count, length, high_length, folded)
+            _filter(high, 1, 1, pitch, filters.across, length, high_length, folded, out, cython.NULL, 1)
+            _filter(
+                low, 1, 1, pitch, filters.across, length, high_length, folded, cython.NULL, out + pitch, 2
+            )
     return band
 
 
@@ -394,13 +398,18 @@ def _filter(
     spacing: Size,
     count: Size,
     taps: cython.restrict[Samples],
-    low: cython.restrict[Samples],
-    high: cython.restrict[Samples],
     length: cython.int,
     high_length: cython.int,
     folded: cython.bint,
+    low: cython.restrict[Samples],
+    high: cython.restrict[Samples],
+    wanted: cython.int,
 ) -> cython.void:
-    """Both filters along either axis. Folding halves the multiplications of symmetric taps."""
+    """The filters along either axis. Folding halves the multiplications of symmetric taps.
+
+    `wanted` is 1 for the low band alone, 2 for the high one and 3 for both.
+    """
+    sign: cython.short = 1 if taps[length] > 0 else -1
     i: Size
     k: cython.int
     for i in range(count):
@@ -409,12 +418,17 @@ def _filter(
         for k in range(length // 2):
             near: cython.short = source[step * i + spacing * k]
             far: cython.short = source[step * i + spacing * (length - 1 - k)]
-            if folded:
+            if length == 2:  # Haar's taps are halves, so its sums stay in 16 bits.
+                low_sum = cython.cast(cython.short, near + far + 1)
+                high_sum = cython.cast(cython.short, sign * (near - far) + 1)
+            elif folded:
                 low_sum += taps[k] * cython.cast(cython.short, near + far)
                 if 2 * k >= length - high_length:
                     high_sum += taps[length + k] * cython.cast(cython.short, near - far)
             else:
                 low_sum += taps[k] * near + taps[length - 1 - k] * far
                 high_sum += taps[length + k] * near + taps[2 * length - 1 - k] * far
-        low[i] = low_sum >> 15
-        high[i] = high_sum >> 15
+        if wanted & 1:
+            low[i] = low_sum >> (1 if length == 2 else 15)
+        if wanted & 2:
+            high[i] = high_sum >> (1 if length == 2 else 15)

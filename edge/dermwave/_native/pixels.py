@@ -226,3 +226,48 @@ def _weigh(a: cython.short, b: cython.short, c: cython.short, d: cython.short) -
     inner: cython.short = b + c
     rest: cython.short = cython.cast(cython.short, a + d - inner) >> 2
     return cython.cast(cython.short, inner + rest + 1) >> 1
+
+
+def close(planes: cython.const[cython.short][:, :, ::1]) -> np.ndarray:
+    """Each plane's morphological closing by a 3x3 square: lines under three samples wide lose their dark."""
+    height: Size = planes.shape[1]
+    width: Size = planes.shape[2]
+    if min(height, width) < 1:
+        raise ValueError("a plane cannot be empty")
+    result = np.empty((planes.shape[0], height, width), np.int16)
+    closed: cython.short[:, :, ::1] = result
+    work: cython.short[::1] = np.empty((height + 1) * width + 2, np.int16)
+    dilated: Samples = cython.address(work[0])
+    line: Samples = dilated + height * width
+    i: Size
+    for i in range(planes.shape[0]):
+        _spread(cython.cast(Samples, cython.address(planes[i, 0, 0])), height, width, True, line, dilated)
+        _spread(dilated, height, width, False, line, cython.address(closed[i, 0, 0]))
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _spread(
+    plane: Samples,
+    height: Size,
+    width: Size,
+    highest: cython.bint,
+    line: cython.restrict[Samples],
+    out: Samples,
+) -> cython.void:
+    """The highest or the lowest of each sample's 3x3 square."""
+    x: Size
+    y: Size
+    for y in range(height):
+        row: Samples = plane + y * width
+        above: Samples = row - width if y else row
+        below: Samples = row + width if y + 1 < height else row
+        for x in range(width):
+            line[x + 1] = max(above[x], row[x], below[x]) if highest else min(above[x], row[x], below[x])
+        line[0], line[width + 1] = line[1], line[width]
+        for x in range(width):
+            out[y * width + x] = (
+                max(line[x], line[x + 1], line[x + 2]) if highest else min(line[x], line[x + 1], line[x + 2])
+            )

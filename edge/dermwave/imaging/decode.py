@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from PIL.ImageCms import ImageCmsTransform
 
 _JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
+_MID_GREY = (128, 128, 128)
 _ORIENTATION_TAG = 0x0112
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -51,9 +52,9 @@ def reading() -> Iterator[None]:
 def open_image(source: str | os.PathLike[str] | bytes) -> Iterator[Image.Image]:
     """A file's image, known by its content and within the limits, with no pixel decoded yet."""
     with reading():
-        if not isinstance(source, bytes) and not stat.S_ISREG(Path(source).stat().st_mode):
+        if not isinstance(source, bytes) and not stat.S_ISREG((source := Path(source)).stat().st_mode):
             raise PhotoError("not a file")
-        with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
+        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
             if not (length := file.seek(0, os.SEEK_END)):
                 raise PhotoError("the file is empty")
             if not (file_format := formats.format_of(file)):
@@ -94,8 +95,8 @@ def load_whole(image: Image.Image) -> None:
     image.load()
     if image.format in ("JPEG", "MPO") and image.mode == "RGB":
         # Given an end marker, libjpeg fills what is missing with mid-grey and reports no error.
-        last_pixels = image.crop((max(0, image.width - 16), image.height - 1, image.width, image.height))
-        if set(last_pixels.tobytes()) == {128} and image.getpixel((0, 0)) != (128, 128, 128):
+        last_pixels = ((x, image.height - 1) for x in range(max(0, image.width - 16), image.width))
+        if all(image.getpixel(at) == _MID_GREY for at in last_pixels) and image.getpixel((0, 0)) != _MID_GREY:
             raise PhotoError("the image is damaged or cut short (it ends in blank grey)")
 
 

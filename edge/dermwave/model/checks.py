@@ -5,9 +5,6 @@ Each limit was set by hand, beyond all but a few in a thousand of the corpus's d
 
 import math
 
-import numpy as np
-
-from dermwave._native import grid
 from dermwave.errors import UnusablePhotoError
 from dermwave.features.lesion.maps import mean
 from dermwave.features.lesion.pyramid import BLACK_LEVEL
@@ -37,25 +34,20 @@ def check_lesion(found: Lesion) -> None:
     """Raises UnusablePhotoError with the first reason that applies."""
     lightness, redness, yellowness = found.colours
     field, lesion, _ = found.outline
-    middle, bright = (
-        128 * math.exp(value) - BLACK_LEVEL for value in grid.quantiles(lightness, field, (0.5, 0.9))
-    )
+    middle, bright = (128 * math.exp(value) - BLACK_LEVEL for value in lightness.quantiles(field, (0.5, 0.9)))
     if bright < _DARKEST:
         raise UnusablePhotoError(_TOO_DARK)
     if middle > _BRIGHTEST:
         raise UnusablePhotoError("too bright; lower the exposure")
-    if mean(np.abs(redness) + np.abs(yellowness), field) < _LEAST_CHROMA:
+    if mean(abs(redness) + abs(yellowness), field) < _LEAST_CHROMA:
         raise UnusablePhotoError("grey; take the photo in colour")
     if found.frame.has_few_colours:
         raise UnusablePhotoError(
             f"too few colours, {PALETTE_COLOURS} at most; use the photo as the camera saved it"
         )
-    if np.vdot(redness + yellowness, found.regions.lesion) < _BLUEST:
+    if found.regions.lesion.dot(redness + yellowness) < _BLUEST:
         raise UnusablePhotoError(CHANNELS_REVERSED)
-    (fine_lightness, _, _), (coarse_lightness, _, _) = found.pyramid.half, found.pyramid.eighth
-    fine, coarse = (
-        grid.curvature(fine_lightness, 4, lesion),
-        grid.curvature(coarse_lightness, 1, lesion[1:-1, 1:-1]),
-    )
+    fine = lesion.curvature(found.pyramid.half[0], 4)
+    coarse = lesion.without(1, 1, 1, 1).curvature(found.pyramid.eighth[0], 1)
     if fine < _LEAST_SHARPNESS * coarse:
         raise UnusablePhotoError(BLURRED)

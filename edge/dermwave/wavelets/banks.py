@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dermwave._native.builds import kernel
+from dermwave._native import kernel
 
 TAP_UNIT = 1 << 24
 """The integer that stands for 1.0 in a filter bank's taps."""

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from dermwave._native.builds import kernel
+from dermwave._native import kernel
 from dermwave.wavelets.banks import LEVELS, FilterBank, kernel_taps
 
 BAND_NAMES = tuple("".join(path) for level in LEVELS for path in product("ahvd", repeat=level))
@@ -37,7 +37,7 @@ def packet_energies(plane: NDArray[np.uint8], bank: FilterBank) -> NDArray[np.fl
 def undecimated_bands(planes: NDArray[np.int16], bank: FilterBank) -> NDArray[np.int16]:
     """One level of the stationary transform, as `bands[plane, row, band, column]`.
 
-    The bands are "ahvd", with a sample at each corner of a pixel, from filters whose taps'
+    The bands are h and v, with a sample at each corner of a pixel, from filters whose taps'
     magnitudes sum to one. Columns past the last corner are padding.
     """
     bands: NDArray[np.int16] = kernel.undecimated(planes, kernel_taps(bank)[0])

@@ -1,11 +1,14 @@
 """The lesion features' compiled parts against SciPy and PyWavelets."""
 
+import operator
+
 import numpy as np
 import pytest
 from scipy import ndimage
 
-from dermwave._native import grid, pixels
+from dermwave._native import pixels
 from dermwave._native.energies import cell_energies
+from dermwave._native.grid import maps_of, weighted_sums
 from dermwave.wavelets import packet_magnitudes, undecimated_bands
 from dermwave_bench.rivals.floating_point import float_cell_energies, pywavelets_bands, pywavelets_magnitudes
 from dermwave_train import WAVELETS, filter_bank
@@ -16,6 +19,10 @@ SHAPES = [(54, 71), (5, 3), (1, 1)]
 
 def noise(*shape):
     return RANDOM.random(shape, np.float32)
+
+
+def as_map(values):
+    return maps_of(values[None].astype(np.float32))[0]
 
 
 @pytest.mark.parametrize("wavelet", WAVELETS)
@@ -41,10 +48,10 @@ def test_cell_energies(cell, columns):
 def test_blur_erode_and_fill(shape):
     values = noise(*shape)
     np.testing.assert_allclose(
-        grid.blur(values, 3), ndimage.gaussian_filter(values, 3, mode="nearest", radius=8), atol=1e-5
+        as_map(values).blur(3), ndimage.gaussian_filter(values, 3, mode="nearest", radius=8), atol=1e-5
     )
-    np.testing.assert_array_equal(grid.erode(values, 2), ndimage.minimum_filter(values, 5, mode="nearest"))
-    for axis, filled in zip((1, 0), grid.fill_between(values), strict=True):
+    np.testing.assert_array_equal(as_map(values).erode(2), ndimage.minimum_filter(values, 5, mode="nearest"))
+    for axis, filled in ((1, as_map(values).fill_across()), (0, as_map(values).fill_down())):
         one_way, other_way = (
             np.maximum.accumulate(values, axis),
             np.flip(np.maximum.accumulate(np.flip(values, axis), axis), axis),
@@ -56,18 +63,60 @@ def test_blur_erode_and_fill(shape):
 def test_grow_keeps_what_is_joined_to_a_seed(shape):
     limit, seeds = noise(*shape) < 0.6, noise(*shape) < 0.02
     expected = ndimage.binary_propagation(seeds & limit, mask=limit)
-    np.testing.assert_array_equal(grid.grow(seeds.astype(np.float32), limit.astype(np.float32)), expected)
+    np.testing.assert_array_equal(as_map(seeds).grow(as_map(limit)), expected)
 
 
-def test_sums_quantiles_and_lengths():
-    maps, weights = noise(7, 54, 71), noise(4, 54, 71)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_maps_arithmetic_is_numpys(shape):
+    a, b = arrays = noise(2, *shape) + 0.1
+    first, second = maps_of(arrays)
+    for operation in (operator.add, operator.sub, operator.mul, operator.truediv):
+        np.testing.assert_allclose(operation(first, second), operation(a, b), 1e-6)
+        np.testing.assert_allclose(operation(first, 3), operation(a, 3), 1e-6)
+        np.testing.assert_allclose(operation(3, first), operation(3, a), 1e-6)
+    np.testing.assert_array_equal(first.minimum(second).maximum(0.5), np.minimum(a, b).clip(0.5))
+    np.testing.assert_allclose(abs(first - 1).sqrt(), np.sqrt(abs(a - 1)), 1e-6)
+    np.testing.assert_allclose(first.ramp(0.3, 0.6), np.interp(a, (0.3, 0.6), (0, 1)), atol=1e-6)
+    assert (first.total(), first.dot(second), first.max()) == pytest.approx(
+        (a.sum(), np.vdot(a, b), a.max()), 1e-5
+    )
+
+
+def test_margins():
+    values = np.pad(noise(4, 5) + 1, ((2, 3), (1, 0)))
+    assert as_map(values).margins_below(0.5) == (1, 2, 0, 3)
+    np.testing.assert_array_equal(as_map(values).without(1, 2, 0, 3), values[2:-3, 1:])
+    assert as_map(values).without(4, 0, 4, 0).total() == 0
+
+
+def test_maps_of_other_shapes_are_refused():
+    wide, tall = as_map(noise(2, 3)), as_map(noise(3, 2))
+    for combine in (wide.dot, wide.grow, wide.__add__, lambda other: weighted_sums([wide], [other])):
+        with pytest.raises(ValueError, match="same shape"):
+            combine(tall)
+
+
+def test_closing():
+    planes = RANDOM.integers(-3000, 3000, (2, 9, 14), np.int16)
+    np.testing.assert_array_equal(
+        pixels.close(planes), ndimage.grey_closing(planes, (1, 3, 3), mode="nearest")
+    )
+
+
+@pytest.mark.parametrize("count", [1, 4, 7])
+def test_sums_quantiles_and_lengths(count):
+    maps, weights = noise(7, 54, 71), noise(count, 54, 71)
     np.testing.assert_allclose(
-        grid.weighted_sums(maps, weights), np.einsum("wyx,myx->wm", weights, maps, dtype=float), 1e-5
+        weighted_sums(maps_of(maps), maps_of(weights)),
+        np.einsum("wyx,myx->wm", weights, maps, dtype=float),
+        1e-5,
     )
     expected = np.quantile(maps[0], (0.1, 0.9), weights=weights[0], method="inverted_cdf")
-    np.testing.assert_allclose(grid.quantiles(maps[0], weights[0], (0.1, 0.9)), expected, atol=0.004)
-    disc = grid.ramp(np.hypot(*np.mgrid[-30:30, -30:30]).astype(np.float32), 22, 18)
-    assert grid.edge_length(disc) == pytest.approx(2 * np.pi * 20, rel=0.01)
+    np.testing.assert_allclose(
+        as_map(maps[0]).quantiles(as_map(weights[0]), (0.1, 0.9)), expected, atol=0.004
+    )
+    disc = as_map(np.hypot(*np.mgrid[-30:30, -30:30])).ramp(22, 18)
+    assert disc.edge_length() == pytest.approx(2 * np.pi * 20, rel=0.01)
 
 
 def test_the_pyramid():
@@ -105,17 +154,9 @@ def test_log_colours_of_pixels():
     )
 
 
-def test_polar_coordinates():
-    x, y = noise(2, 7, 9) - 0.5
-    distance, harmonics = grid.polar(x, y, 0)
-    np.testing.assert_allclose(distance, np.hypot(x, y), atol=1e-6)
-    turns = np.exp(1j * np.arange(1, 5)[:, None, None] * np.arctan2(y, x))
-    np.testing.assert_allclose(harmonics[:, 0] + 1j * harmonics[:, 1], turns, atol=1e-4)
-
-
 @pytest.mark.parametrize("step", [1, 4])
 def test_curvature(step):
     plane = RANDOM.integers(-3000, 3000, (12, 16), np.int16)
     magnitudes = np.abs(ndimage.laplace(plane.astype(float)))[1:-1:step, 1:-1:step]
     weights = noise(*magnitudes.shape)
-    assert grid.curvature(plane, step, weights) == pytest.approx((magnitudes * weights).sum(), rel=1e-5)
+    assert as_map(weights).curvature(plane, step) == pytest.approx((magnitudes * weights).sum(), rel=1e-5)

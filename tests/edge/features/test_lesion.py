@@ -38,7 +38,7 @@ SCENES = {
 @pytest.mark.parametrize("scene", SCENES)
 def test_the_outline_is_the_lesions(scene):
     radius, rgb = SCENES[scene]
-    found = Lesion(Frame(rgb, FRAME_SIZE, 1.0)).outline.lesion > 0.5
+    found = np.asarray(Lesion(Frame(rgb, FRAME_SIZE, 1.0)).outline.lesion) > 0.5
     expected = DISTANCE[1::8, 4::8] < radius
     assert 2 * (found & expected).sum() / (found.sum() + expected.sum()) > 0.9
 

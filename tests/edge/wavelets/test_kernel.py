@@ -1,7 +1,8 @@
 import runpy
 import threading
 import time
-from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 import dermwave
 from dermwave import FilterBank, packet_energies
-from dermwave._native.builds import kernel, usable_builds
+from dermwave._native import kernel
 from dermwave.services.selftest import ASYMMETRIC, SYMMETRIC, integer_mole, wrong_answers
 from dermwave.wavelets import TAP_UNIT, kernel_taps
 
@@ -30,7 +31,11 @@ def test_haar_energies_of_a_ramp_worked_out_by_hand():
 @pytest.mark.parametrize("bank", [SYMMETRIC, ASYMMETRIC], ids=lambda bank: bank.name)
 def test_every_build_gives_the_same_bits(bank):
     taps, _ = kernel_taps(bank)
-    sums = [import_module(build).packet_sums(PLANE.copy(), taps).tolist() for build in usable_builds()]
+    sums = []
+    for folder in dermwave._native.__path__:
+        spec = PathFinder.find_spec("kernel", [folder])
+        spec.loader.exec_module(build := module_from_spec(spec))
+        sums.append(build.packet_sums(PLANE.copy(), taps).tolist())
     assert all(other == sums[-1] for other in sums)
 
 

@@ -41,7 +41,7 @@ def bare_skin(
     """A part of the photo well clear of a distinct lesion, if it has one."""
     if lesion.outline.contrast < 0.25:  # The outline of a faint one cannot be trusted to hold it all.
         return None
-    is_taken = (lesion.regions.depth > 0.05) | (lesion.outline.field < 0.5)
+    is_taken = (np.asarray(lesion.regions.depth) > 0.05) | (np.asarray(lesion.outline.field) < 0.5)
     for _ in range(30):
         share = random.uniform(0.22, 0.5)
         corner = random.uniform(0, 1 - share, 2)

@@ -1,10 +1,5 @@
 """Maps of the lesion's colour against that of the skin around it, and their percentiles."""
 
-from typing import Any
-
-import numpy as np
-
-from dermwave._native import grid
 from dermwave.features.lesion.maps import Map
 from dermwave.features.lesion.pyramid import Colours
 from dermwave.features.lesion.regions import Regions
@@ -14,19 +9,19 @@ _PERCENTILES = (2, 10, 50, 90, 98)
 PERCENTILE_NAMES = tuple(f"percentile_{percentile}:{name}" for name in NAMES for percentile in _PERCENTILES)
 
 
-def skin_colour(colours: Colours, regions: Regions) -> list[np.floating[Any]]:
-    return [np.vdot(plane, regions.skin) for plane in colours]
+def skin_colour(colours: Colours, regions: Regions) -> list[float]:
+    return [plane.dot(regions.skin) for plane in colours]
 
 
-def colour_maps(colours: Colours, skin: list[np.floating[Any]]) -> Map:
+def colour_maps(colours: Colours, skin: list[float]) -> list[Map]:
     """In the order of NAMES."""
-    lightness, redness, yellowness = map(np.subtract, colours, skin)
+    lightness, redness, yellowness = (plane - own for plane, own in zip(colours, skin, strict=True))
     # Colour for each unit of darkness tells brown from grey and blue, however deep the pigment.
-    per_darkness = 1 / (grid.positive(-lightness) + 0.25)
-    return np.array([lightness, redness, yellowness, redness * per_darkness, yellowness * per_darkness])
+    per_darkness = 1 / (0.25 - lightness.minimum(0))
+    return [lightness, redness, yellowness, redness * per_darkness, yellowness * per_darkness]
 
 
-def percentiles(maps: Map, regions: Regions) -> list[float]:
+def percentiles(maps: list[Map], regions: Regions) -> list[float]:
     """Within the lesion, in the order of PERCENTILE_NAMES."""
     shares, lesion = tuple(percent / 100 for percent in _PERCENTILES), regions.in_box(regions.lesion)
-    return [value for plane in maps for value in grid.quantiles(regions.in_box(plane), lesion, shares)]
+    return [value for plane in maps for value in regions.in_box(plane).quantiles(lesion, shares)]

@@ -1,27 +1,28 @@
-"""Small helpers for maps: float32 arrays with a value for each cell of the grid."""
+"""Small helpers for maps, which have a value for each cell of the grid."""
 
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dermwave._native import grid
+from dermwave._native.grid import Map, maps_of
 
-Map: TypeAlias = NDArray[np.float32]
+__all__ = ["Map", "maps_of", "mean", "normalised", "offsets"]
 
 
 def mean(values: Map, weights: Map) -> float:
-    return float(np.vdot(values, weights) / (grid.total(weights) + 1e-9))
+    return values.dot(weights) / (weights.total() + 1e-9)
+
+
+def normalised(weights: Map) -> Map:
+    return weights * (1 / weights.total())
 
 
 def offsets(weights: Map) -> tuple[Map, Map]:
     """Each cell's distance from the centre of mass, across and down."""
-    x, y = _coordinates(weights.shape)
+    y, x = _coordinates(weights.rows, weights.columns)
     return x - mean(x, weights), y - mean(y, weights)
 
 
 @lru_cache(maxsize=4)
-def _coordinates(shape: tuple[int, ...]) -> tuple[Map, Map]:
-    y, x = np.indices(shape, np.float32)
-    return x, y
+def _coordinates(rows: int, columns: int) -> list[Map]:
+    return maps_of(np.indices((rows, columns), np.float32))

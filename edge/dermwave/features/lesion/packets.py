@@ -8,7 +8,7 @@ quarter turn changes nothing, and the approximation `aa` is left to the colour m
 import numpy as np
 from numpy.typing import NDArray
 
-from dermwave._native import grid
+from dermwave._native.grid import maps_of, weighted_sums
 from dermwave.features.feature_set import Transform
 from dermwave.features.lesion.pyramid import FAINT, Pyramid
 from dermwave.features.lesion.regions import Regions
@@ -31,8 +31,7 @@ def packet_features(
     pyramid: Pyramid, regions: Regions, bank: FilterBank, transform: Transform
 ) -> NDArray[np.float64]:
     """In the order of NAMES."""
-    lightness, _, _ = pyramid.half
-    weights = np.array([regions.lesion, regions.core, regions.rim, regions.skin])
-    means = grid.weighted_sums(transform.packet_magnitudes(lightness, bank), weights)
+    magnitudes = maps_of(transform.packet_magnitudes(pyramid.half[0], bank))
+    means = weighted_sums(magnitudes, [regions.lesion, regions.core, regions.rim, regions.skin])
     lesion, core, rim, skin = np.log(means[:, _BANDS].sum(axis=-1) / 2 + FAINT)
     return np.concatenate([lesion, core - rim, skin])

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dermwave._native import grid, pixels
-from dermwave.features.lesion.maps import Map
+from dermwave._native import pixels
+from dermwave.features.lesion.maps import Map, maps_of
 from dermwave.imaging.frame import Frame
 
 CELL = 8
@@ -51,11 +51,13 @@ class Pyramid(NamedTuple):
         return cls(half, quarter, pixels.halve(quarter))
 
     def grid_colours(self) -> Colours:
-        return Colours(*self.eighth * np.float32(1 / LOG_UNIT))
+        return Colours(*_as_maps(self.eighth))
 
     def lightness_without_hairs(self) -> Map:
         """On the grid, after a closing that removes dark lines under 12 pixels wide, such as hairs."""
-        lightness, _, _ = self.quarter
-        darkness = grid.erode(np.negative(lightness, dtype=np.float32), 1)
-        closed = grid.erode(-darkness, 1).astype(np.int16)
-        return np.asarray(pixels.halve(closed[None])[0] * np.float32(1 / LOG_UNIT))
+        (lightness,) = _as_maps(pixels.halve(pixels.close(self.quarter[:1])))
+        return lightness
+
+
+def _as_maps(planes: NDArray[np.int16]) -> list[Map]:
+    return maps_of(planes * np.float32(1 / LOG_UNIT))

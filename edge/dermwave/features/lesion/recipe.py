@@ -38,8 +38,7 @@ class Lesion:
         self, more: Sequence[ArrayLike], bank: FilterBank, transform: Transform, partners: Mapping[str, int]
     ) -> NDArray[np.float64]:
         textures = texture.texture_maps(self.pyramid, self.regions, bank, transform)
-        maps = np.concatenate([self._colour_maps, *textures])
-        pooled = pooling.pool(maps, self.regions, partners)
+        pooled = pooling.pool(self._colour_maps + textures, self.regions, partners)
         # Relative to itself the skin has no colour, so these hold its own.
         pooled["skin_mean"][: len(Colours._fields)] = self._skin_colour
         return np.concatenate([*pooled.values(), *more])

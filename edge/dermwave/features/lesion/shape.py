@@ -1,10 +1,8 @@
 """The size and the form of the lesion's outline. Lengths are in cells."""
 
+from math import hypot, log, sqrt
 from typing import NamedTuple
 
-import numpy as np
-
-from dermwave._native import grid
 from dermwave.features.lesion.outline import Outline
 from dermwave.features.lesion.regions import Regions
 
@@ -32,23 +30,22 @@ NAMES = tuple(f"shape:{name}" for name in Shape._fields)
 
 def shape_of(outline: Outline, regions: Regions) -> Shape:
     lesion, field = outline.lesion, outline.field
-    perimeter = grid.edge_length(lesion) + 1
-    away_from_rim = grid.erode(field, 2)[2:-2, 2:-2]
-    outer_mass = regions.lesion * regions.reach**2
+    perimeter = lesion.edge_length() + 1
+    away_from_rim = (lesion * field.erode(2)).without(2, 2, 2, 2)
+    outer_mass = regions.lesion * regions.reach * regions.reach
 
     def lobes(count: int) -> float:
-        cosine, sine = (np.vdot(wave, outer_mass) for wave in regions.harmonics[count])
-        return float(np.sqrt(np.hypot(cosine, sine) + 0.003))
+        return sqrt(hypot(*map(outer_mass.dot, regions.harmonics[count])) + 0.003)
 
     return Shape(
-        area=np.log(regions.area + 1),
-        share_of_field=np.sqrt(regions.area / grid.total(field)),
-        perimeter=np.log(perimeter / regions.radius),
-        roughness=np.log(perimeter / (grid.edge_length(grid.ramp(regions.depth, 0.3, 0.7)) + 1)),
-        softness=1 - np.vdot(regions.lesion, lesion),
-        contrast=np.log(outline.contrast + 0.01),
-        sprawl=np.log(grid.total(outer_mass) + 0.1),
-        cut_off=(regions.area - np.vdot(lesion[2:-2, 2:-2], away_from_rim)) / regions.radius,
+        area=log(regions.area + 1),
+        share_of_field=sqrt(regions.area / field.total()),
+        perimeter=log(perimeter / regions.radius),
+        roughness=log(perimeter / (regions.depth.ramp(0.3, 0.7).edge_length() + 1)),
+        softness=1 - regions.lesion.dot(lesion),
+        contrast=log(outline.contrast + 0.01),
+        sprawl=log(outer_mass.total() + 0.1),
+        cut_off=(regions.area - away_from_rim.total()) / regions.radius,
         two_lobes=lobes(2),
         three_lobes=lobes(3),
         four_lobes=lobes(4),

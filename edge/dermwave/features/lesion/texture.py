@@ -1,8 +1,10 @@
 """Maps of what the lesion's wavelet details look like, at levels 2, 3 and 4."""
 
+import numpy as np
+
 from dermwave._native.energies import describe
 from dermwave.features.feature_set import Transform
-from dermwave.features.lesion.maps import Map
+from dermwave.features.lesion.maps import Map, maps_of
 from dermwave.features.lesion.pyramid import FAINT, Pyramid
 from dermwave.features.lesion.regions import Regions
 from dermwave.wavelets import FilterBank
@@ -24,10 +26,10 @@ NAMES = tuple(
 
 
 def texture_maps(pyramid: Pyramid, regions: Regions, bank: FilterBank, transform: Transform) -> list[Map]:
-    """One stack of maps for each level, in the order of NAMES."""
-    columns, stacks = pyramid.eighth.shape[-1], []
+    """In the order of NAMES."""
+    columns, doubled_angle, maps = pyramid.eighth.shape[-1], np.array(regions.harmonics[2]), []
     for planes, count in zip(pyramid, PLANES_BY_LEVEL.values(), strict=True):
         cell = planes.shape[-1] // columns
         sums = transform.cell_energies(transform.undecimated_bands(planes[:count], bank), cell, columns)
-        stacks.append(describe(sums, regions.harmonics[2], cell * cell, FAINT))
-    return stacks
+        maps += maps_of(describe(sums, doubled_angle, cell * cell, FAINT))
+    return maps

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageStat
 
-from dermwave._native import grid
-from dermwave.features.lesion.maps import Map
+from dermwave.features.lesion.maps import maps_of
 from dermwave.features.lesion.recipe import Lesion
 from dermwave.model.explanation.overlay import over_frame
 from dermwave.model.screening import Model
@@ -17,24 +16,24 @@ _FEATHER = 1.0  # In cells. A hard edge would be measured as texture. Set by han
 _ROUNDS = 5  # Of k-means. Set by hand.
 
 
-def score_drops(model: Model, lesion: Lesion, score: float) -> Map:
+def score_drops(model: Model, lesion: Lesion, score: float) -> NDArray[np.float32]:
     """For each cell, how far the score falls once its part is flat, in the lesion's median colour."""
     frame, features, bank = lesion.frame, model.metadata.feature_set, model.metadata.bank
-    inside = lesion.outline.lesion >= lesion.outline.lesion.max() / 2
+    inside = np.asarray(lesion.outline.lesion) >= lesion.outline.lesion.max() / 2
     photo = Image.fromarray(frame.rgb)
     median = ImageStat.Stat(photo, over_frame(frame, inside * np.float32(255))).median
     flat = Image.new("RGB", photo.size, tuple(median))
 
-    def row_without(part: Map) -> NDArray[np.float64]:
+    def row_without(part: NDArray[np.float32]) -> NDArray[np.float64]:
         painted = Image.composite(flat, photo, over_frame(frame, part * 255))
         return features.extract(replace(frame, rgb=np.asarray(painted)), bank)
 
-    parts = np.array([grid.blur(part, _FEATHER) for part in _divide(inside)])
+    parts = np.array([part.blur(_FEATHER) for part in maps_of(_divide(inside))])
     drops = np.nan_to_num(score - model.score([row_without(part) for part in parts]))
     return np.asarray(np.einsum("p,pyx->yx", drops, parts), np.float32)
 
 
-def _divide(inside: NDArray[np.bool_]) -> list[Map]:
+def _divide(inside: NDArray[np.bool_]) -> NDArray[np.float32]:
     """Compact parts of about one size, by k-means from cells that lie far apart."""
     cells = np.argwhere(inside) @ np.array([1j, 1])
 
@@ -49,4 +48,4 @@ def _divide(inside: NDArray[np.bool_]) -> list[Map]:
         centres = [cells[nearest == part].mean() for part in set(nearest)]
     labels = np.full(inside.shape, -1)
     labels[inside] = nearest
-    return [(labels == part).astype(np.float32) for part in set(nearest)]
+    return np.array([labels == part for part in set(nearest)], np.float32)

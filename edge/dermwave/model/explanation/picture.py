@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
-from dermwave._native import grid
-from dermwave.features.lesion.maps import Map
+from dermwave.features.lesion.maps import maps_of
 from dermwave.features.lesion.recipe import Lesion
 from dermwave.imaging.frame import Frame
 from dermwave.model.explanation.overlay import over_frame
@@ -21,14 +21,14 @@ _OPACITY = 0.25  # The structures still show through the tint. Set by eye.
 _BARS_LEFT, _BARS_RIGHT = 150, 460
 
 
-def draw_photo(page: Page, lesion: Lesion, drops: Map, threshold: float) -> None:
+def draw_photo(page: Page, lesion: Lesion, drops: NDArray[np.float32], threshold: float) -> None:
     frame = _at_full_size(lesion.frame)
     # A drop that is slight beside the threshold stays faint, even if it is this lesion's largest.
     strength = drops.clip(0) / max(float(drops.max()), threshold / 2)
     photo = Image.fromarray(frame.rgb)
     photo.paste(TINT, mask=over_frame(frame, strength * (255 * _OPACITY)))
     photo.paste(TINT, mask=_contour(strength, frame))
-    photo.paste(OUTLINE, mask=_contour(lesion.outline.lesion, frame))
+    photo.paste(OUTLINE, mask=_contour(np.asarray(lesion.outline.lesion), frame))
     page.add(photo)
     page.skip()
     parts = (
@@ -61,7 +61,8 @@ def _at_full_size(frame: Frame) -> Frame:
     return replace(frame, rgb=np.asarray(enlarged), is_halved=False)
 
 
-def _contour(cells: Map, frame: Frame) -> Image.Image:
+def _contour(cells: NDArray[np.float32], frame: Frame) -> Image.Image:
     """A line around all that is above a half."""
     inside = np.asarray(over_frame(frame, cells.clip(0, 1) * 255).filter(ImageFilter.BoxBlur(2))) > 127
-    return Image.fromarray(inside & (grid.erode(inside.astype(np.float32), 3) == 0))
+    (mask,) = maps_of(inside[None].astype(np.float32))
+    return Image.fromarray(inside & (np.asarray(mask.erode(3)) == 0))

@@ -14,7 +14,7 @@ __all__ = ["by_outline", "by_superpixels", "by_threshold", "dice"]
 def by_outline(rgb: Rgb) -> Mask:
     """The soft outline of the `lesion` features, as a mask of pixels."""
     frame = as_frame(rgb)
-    cells = Lesion(frame).outline.lesion
+    cells = np.asarray(Lesion(frame).outline.lesion)
     soft = np.asarray(over_frame(frame, cells * (255 / cells.max())))
     return np.asarray(soft >= soft.max() / 2)
 
