@@ -1,9 +1,10 @@
 """Compiles the typed-Python modules. All other settings are in pyproject.toml."""
 
+import copy
 import os
 import platform
+import shutil
 import sysconfig
-from collections.abc import Sequence
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -34,35 +35,45 @@ NATIVE = Path("edge/dermwave/_native")
 
 target = sysconfig.get_platform()
 compiler_target = sysconfig.get_config_var("MULTIARCH") or platform.machine()
-if not target.endswith("x86_64"):  # There it gains nothing, and doubles the build's time.
+if not target.endswith("x86_64"):  # There it only makes the code larger.
     FLAGS += ["-funroll-loops"]
 if compiler_target.startswith("arm-"):
     FLAGS += ["-march=armv7-a", "-mfpu=neon"]
 
 
-def compiled(name: str, folder: str = "", flags: Sequence[str] = ()) -> Extension:
+def compiled(name: str) -> Extension:
     extension = Extension(
         f"dermwave._native.{name}",
         [str(NATIVE / f"{name}.py")],
-        extra_compile_args=[*FLAGS, *flags],
+        extra_compile_args=FLAGS,
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         py_limited_api=True,
     )
-    (extension,) = cythonize([extension], build_dir=f"build/c/{folder}")
-    if folder:
-        extension.name = f"dermwave._native.{folder}.{name}"
-        (NATIVE / folder).mkdir(exist_ok=True)  # An editable install puts it there.
-    return extension
+    return cythonize([extension], build_dir="build/c")[0]
 
 
-extensions = [
-    compiled(source.stem)
+def rebuilt(extension: Extension, folder: str, flags: list[str]) -> Extension:
+    """The same module with more flags, in a folder of its package."""
+    other = copy.copy(extension)
+    other.name = extension.name.replace("_native.", f"_native.{folder}.")
+    other.extra_compile_args = FLAGS + flags
+    # Its own copy of the source gives it its own object file.
+    other.sources = [shutil.copy2(source, f"{source}.{folder}.c") for source in extension.sources]
+    (NATIVE / folder).mkdir(exist_ok=True)  # An editable install puts it there.
+    return other
+
+
+modules = {
+    source.stem: compiled(source.stem)
     for source in sorted(NATIVE.glob("*.py"))
     if source.read_bytes().startswith(b"# cython:")
-]
+}
+extensions = list(modules.values())
 if target == "linux-x86_64":
     extensions += [
-        compiled(name, folder, flags) for folder, (flags, names) in X86_BUILDS.items() for name in names
+        rebuilt(modules[name], folder, flags)
+        for folder, (flags, names) in X86_BUILDS.items()
+        for name in names
     ]
 
 setup(

@@ -51,21 +51,24 @@ def reading() -> Iterator[None]:
 @contextlib.contextmanager
 def open_image(source: str | os.PathLike[str] | bytes) -> Iterator[Image.Image]:
     """A file's image, known by its content and within the limits, with no pixel decoded yet."""
-    with reading():
-        if not isinstance(source, bytes) and not stat.S_ISREG((source := Path(source)).stat().st_mode):
-            raise PhotoError("not a file")
-        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
-            if not (length := file.seek(0, os.SEEK_END)):
-                raise PhotoError("the file is empty")
-            if not (file_format := formats.format_of(file)):
-                *names, last = (known.name for known in formats.FORMATS)
-                raise PhotoError(f"not a {', '.join(names)} or {last} image")
-            limits.check_length(length, file_format)
-            if file_format is formats.JPEG:
-                _check_ending(file, length)
-            image = formats.open_picture(file, file_format)
-            limits.check_pixels(image, file, length, file_format)
-            yield image
+    with reading(), io.BytesIO(source) if isinstance(source, bytes) else _open_file(Path(source)) as file:
+        if not (length := file.seek(0, os.SEEK_END)):
+            raise PhotoError("the file is empty")
+        if not (file_format := formats.format_of(file)):
+            *names, last = (known.name for known in formats.FORMATS)
+            raise PhotoError(f"not a {', '.join(names)} or {last} image")
+        limits.check_length(length, file_format)
+        if file_format is formats.JPEG:
+            _check_ending(file, length)
+        image = formats.open_picture(file, file_format)
+        limits.check_pixels(image, file, length, file_format)
+        yield image
+
+
+def _open_file(path: Path) -> BinaryIO:
+    if not stat.S_ISREG(path.stat().st_mode):  # Reading a pipe or a device may never end.
+        raise PhotoError("not a file")
+    return path.open("rb")
 
 
 def _check_ending(jpeg: BinaryIO, length: int) -> None:

@@ -29,22 +29,24 @@ def photos_in(folder: Path) -> Iterator[Path]:
     return (path for path in files_in(folder) if is_photo(path))
 
 
-def files_in(folder: Path, skip_unreadable: bool = False) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     """The files that are not hidden or a system's own, by name. Linked folders are followed, once each."""
 
     def refuse(error: OSError) -> None:
         raise DermwaveError(f"cannot read the folder {error.filename}: {error.strerror}")
 
     visited = set()
-    for parent, folders, names in os.walk(
-        folder, onerror=None if skip_unreadable else refuse, followlinks=True
-    ):
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         if (real := os.path.realpath(parent)) in visited:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if not re.fullmatch(_HOUSEKEEPING, name))
+        folders[:] = sorted(name for name in folders if not is_housekeeping(name))
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+
+
+def is_housekeeping(folder_name: str) -> bool:
+    return bool(re.fullmatch(_HOUSEKEEPING, folder_name))
 
 
 def is_photo(path: Path) -> bool:

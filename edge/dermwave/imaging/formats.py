@@ -70,7 +70,9 @@ def _open(file: BinaryIO, file_format: Format) -> Image.Image:
         try:
             from pillow_heif import register_heif_opener
         except ImportError as error:
-            raise PhotoError("a HEIC photo needs the extra [heic]: pip install pillow-heif") from error
+            raise PhotoError(
+                "a HEIC photo needs the extra [heic]; install it, or save the photo as a JPEG"
+            ) from error
         register_heif_opener()
     return Image.open(file, formats=[file_format.pillow_name])
 

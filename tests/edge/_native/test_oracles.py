@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from dermwave._native import pixels
+from dermwave._native import kernel, pixels
 from dermwave._native.energies import cell_energies
 from dermwave._native.grid import maps_of, weighted_sums
-from dermwave.wavelets import packet_magnitudes, undecimated_bands
+from dermwave.wavelets import kernel_taps, packet_magnitudes, undecimated_bands
 from dermwave_bench.rivals.floating_point import float_cell_energies, pywavelets_bands, pywavelets_magnitudes
 from dermwave_train import WAVELETS, filter_bank
 
@@ -142,7 +142,9 @@ def test_the_pyramid():
 def test_packet_magnitudes(wavelet, shape):
     plane, bank = RANDOM.integers(-2900, 1700, shape, np.int16), filter_bank(wavelet)
     expected = pywavelets_magnitudes(plane, bank)
-    np.testing.assert_allclose(packet_magnitudes(plane, bank), expected, atol=0.004 * expected.max() + 8)
+    # Each of the four passes rounds to a sample, which the bank's gain then magnifies.
+    sample = kernel.SAMPLE_SCALE / kernel_taps(bank)[1][4:20].min()
+    np.testing.assert_allclose(packet_magnitudes(plane, bank), expected, rtol=0.002, atol=4 * sample)
 
 
 def test_log_colours_of_pixels():
