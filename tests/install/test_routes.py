@@ -13,6 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pillow_heif
 import pytest
 
 from dermwave_bench.emulation import debian, guest
@@ -22,7 +23,7 @@ ROOT = Path(__file__).parents[2]
 ROUTES = dict(
     re.findall(r"<!-- route: (\S+) -->\n```sh\n(.*?)```", (ROOT / "docs/raspberry-pi.md").read_text(), re.S)
 )
-# What a Pi with picamera2 has already.
+# The guide's system packages, but for picamera2, which Debian lacks.
 BASE = ("bash", "dash", "coreutils", "sed", "python3-venv", "python3-numpy", "python3-pil")
 COMPILER = ("git", "gcc", "libc6-dev", "python3-dev")
 ELF = r"\x7fELF\x0{}\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x{}\x00"
@@ -46,6 +47,7 @@ HOME=/home/pi exec chroot "$ROOT" /bin/bash -ec "cd; $SCRIPT"
 CHECK = """
 ~/dermwave/bin/dermwave doctor >&2
 ~/dermwave/bin/dermwave serve --help >&2
+~/dermwave/bin/dermwave watch --help >&2
 ~/dermwave/bin/dermwave predict mole.jpg --format jsonl > verdict.json 2> messages.txt
 ls ~/dermwave/lib/python3*/site-packages > installed.txt
 """
@@ -92,7 +94,12 @@ def from_git(home):
 @pytest.mark.parametrize("suite", ["bookworm", "trixie"])
 def test_from_the_wheel(suite, tmp_path, model, mole):
     script = f"FROM=file:///home/pi/{Path(shutil.copy(wheel('aarch64'), tmp_path)).name}\n" + ROUTES["online"]
+    script += ROUTES["heic"] + "~/dermwave/bin/dermwave predict phone.heic --format jsonl > phone.json\n"
+    pillow_heif.from_pillow(mole).save(tmp_path / "phone.heic", quality=90)
     install(suite, "arm64", BASE, script, tmp_path, model, mole)
+    assert json.loads((tmp_path / "phone.json").read_text())["score"] == pytest.approx(
+        model.predict(tmp_path / "phone.heic").score, abs=0.02
+    )
 
 
 @pytest.mark.parametrize(("suite", "version"), [("bookworm", "3.11"), ("trixie", "3.13")])

@@ -4,6 +4,7 @@ Each photo is brought to each size. Times are medians, by the wall clock.
 """
 
 import contextlib
+import random
 import subprocess
 import sys
 import tempfile
@@ -30,12 +31,13 @@ _AS_ON_A_NETWORK = """
 import itertools, time, watchfiles
 from dermwave.services import watch
 watchfiles.watch = lambda *_, **__: (time.sleep(0.05) or set() for _ in itertools.count())
-watch.is_open_for_writing = lambda _: None
+watch.is_surely_closed = lambda _: False
 """
 
 
 def _milliseconds(calls: Iterable[Callable[[], object]]) -> str:
     def timed(call: Callable[[], object]) -> float:
+        time.sleep(random.uniform(0, 0.3))  # Or each call would fall in step with a tick or a frame.
         started = time.perf_counter()
         call()
         return time.perf_counter() - started

@@ -33,7 +33,7 @@ class PiDriver:
         except (ImportError, ValueError) as error:  # ValueError: its libraries were built for another NumPy.
             raise DermwaveError(
                 f"picamera2 does not load ({error}); run `sudo apt install python3-picamera2`, and install "
-                "dermwave in a venv with --system-site-packages that keeps the system's numpy"
+                "dermwave as docs/raspberry-pi.md describes, which keeps the system's numpy"
             ) from error
         self._picamera2 = Picamera2
 

@@ -104,6 +104,18 @@ def test_with_no_leases_a_photo_is_judged_after_a_quiet_second(poll, wait, tmp_p
 
 
 @pytest.mark.usefixtures("_no_leases")
+def test_with_no_leases_a_writer_is_waited_for_but_not_a_reader(poll, wait, tmp_path, jpeg):
+    for name in ("read.jpg", "written.jpg"):
+        (tmp_path / name).write_bytes(jpeg)
+    with (tmp_path / "read.jpg").open("rb"), (tmp_path / "written.jpg").open("r+b"):
+        assert poll() == []
+        wait(30)
+        assert [name for name, _ in poll()] == ["read.jpg"]
+    wait(1)
+    assert [name for name, _ in poll()] == ["written.jpg"]
+
+
+@pytest.mark.usefixtures("_no_leases")
 @pytest.mark.parametrize("kind", ["jpg", "bmp", "tif"])
 def test_a_file_that_is_filled_in_place_is_judged_when_it_is_full(poll, wait, tmp_path, mole, model, kind):
     """As Samba writes it: with its final size and date throughout. With its gap, it still decodes."""

@@ -12,7 +12,7 @@ from dermwave.imaging.folders import is_photo
 from dermwave.model import Model
 from dermwave.services.resultlog import Result, ResultLog
 from dermwave.services.watch.inbox import Inbox, Version
-from dermwave.services.watch.wholeness import has_gaps, is_open_for_writing
+from dermwave.services.watch.wholeness import has_gaps, has_visible_writer, is_surely_closed
 
 # How long a file must stay unchanged before it is judged:
 QUIET_SECONDS = 0.05
@@ -23,6 +23,7 @@ GAPS_SECONDS = 5.0
 """If no program has it open, but it has gaps."""
 PATIENCE_SECONDS = 60.0
 """If it looks like a stalled upload: it is open, cannot be read, or has gaps that a writer may yet fill."""
+_RETRY_SECONDS = 5.0
 _UNFINISHED = (".part", ".partial", ".filepart", ".crdownload", ".tmp")  # To be renamed when whole.
 
 
@@ -79,14 +80,14 @@ class Watcher:
         if arrival.version != version:
             arrival = self._arriving[name] = _Arrival(version, since=now)
         quiet = now - arrival.since
-        arrival.next_look = now + min(quiet / 8, 1)
+        arrival.next_look = now + min(quiet / 20, 1)
         if quiet < (PATIENCE_SECONDS if arrival.has_failed else QUIET_SECONDS):
             return None
         try:
             return self._judge(name, version, quiet)
         except OSError as error:  # One file's fault, or a network's, must not hold up the others.
             self.inbox.report(name, error)
-            arrival.next_look = now + GAPS_SECONDS
+            arrival.next_look = now + _RETRY_SECONDS
             return None
 
     def _judge(self, name: str, version: Version, quiet: float) -> Result | None:
@@ -124,12 +125,9 @@ class Watcher:
 def _has_rested(path: Path, quiet: float) -> bool:
     if quiet >= PATIENCE_SECONDS:
         return True
-    match is_open_for_writing(path):
-        case False:
-            return quiet >= GAPS_SECONDS or not has_gaps(path)
-        case None:
-            return quiet >= UNSEEN_WRITER_SECONDS and not has_gaps(path)
-    return False
+    if is_surely_closed(path):
+        return quiet >= GAPS_SECONDS or not has_gaps(path)
+    return quiet >= UNSEEN_WRITER_SECONDS and not has_gaps(path) and not has_visible_writer(path)
 
 
 def _digest(path: Path) -> str:

@@ -14,20 +14,20 @@ _GAP = bytes(4096)
 _JPEG_SCAN, _JPEG_END = 0xDA, b"\xff\xd9"
 
 
-def is_open_for_writing(path: Path) -> bool | None:
-    """None where Linux cannot tell: for another user's file, and on most network drives."""
-    try:
-        with path.open("rb") as file:
-            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # The default signal for a broken lease kills.
-            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)  # Granted only if nobody is writing.
-    except BlockingIOError:  # NFS and SMB refuse in this way too, with no writer at all.
-        return _has_writer_here(path) or None
-    except (AttributeError, OSError):
-        return None
+def is_surely_closed(path: Path) -> bool:
+    """Linux grants a read lease only if nobody is writing.
+
+    A refusal proves nothing: it also comes for another user's file, and on NFS and SMB.
+    """
+    with contextlib.suppress(AttributeError, OSError), path.open("rb") as file:
+        fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # The default signal for a broken lease kills.
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        return True
     return False
 
 
-def _has_writer_here(path: Path) -> bool:
+def has_visible_writer(path: Path) -> bool:
+    """Among this user's programs on this machine."""
     target = os.path.realpath(path)
     for descriptors in Path("/proc").glob("[0-9]*/fd"):
         with contextlib.suppress(OSError):  # Another user's process, or one that has ended.
