@@ -78,12 +78,11 @@ def _onnxruntime() -> str:
 
 
 def _kernel() -> str:
-    from dermwave._native.builds import kernel
+    from dermwave._native import kernel
 
-    widest = kernel.__name__.partition("kernel_")[2].upper()
-    return (
-        f"compiled, with {widest or ('NEON' if platform.machine().startswith(('arm', 'aarch')) else 'SSE2')}"
-    )
+    build = Path(kernel.__file__).parent.name
+    plain = "NEON" if platform.machine().startswith(("arm", "aarch")) else "SSE2"
+    return f"compiled, with {plain if build == '_native' else build.upper()}"
 
 
 def _self_test() -> str:

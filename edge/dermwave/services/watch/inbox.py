@@ -5,7 +5,6 @@
 
 import contextlib
 import os
-import re
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,12 +12,12 @@ from typing import NamedTuple
 
 import watchfiles
 
-from dermwave.imaging.folders import _HOUSEKEEPING
+from dermwave.imaging.folders import is_housekeeping
 
-_TICK_MILLISECONDS = 25
+_TICK_SECONDS = 0.05
 _TICKS_WITHOUT_EVENTS = 1200  # Until they are tried again.
 _LEAST_PAUSES = {False: 0.25, True: 2.0}  # Seconds between quick surveys, and between thorough ones.
-_CPU_SHARE, _WAITING_SHARE = 0.002, 0.1  # Of all time, for each kind of survey.
+_CPU_SHARE, _WAITING_SHARE = 0.0015, 0.1  # Of all time, for each kind of survey.
 
 
 class Version(NamedTuple):
@@ -104,7 +103,7 @@ class Inbox:
             for entry in entries:
                 name = folder + entry.name
                 if _is_folder(entry):
-                    if not re.fullmatch(_HOUSEKEEPING, entry.name):
+                    if not is_housekeeping(entry.name):
                         listing.folders.append(f"{name}/")
                 elif not entry.name.startswith("."):
                     listing.files[name] = known.get(name) or self.version_of(name)
@@ -137,8 +136,8 @@ def _events(folder: str) -> Iterator[list[str]]:
                 folder,
                 watch_filter=None,
                 debounce=1,
-                step=_TICK_MILLISECONDS,
-                rust_timeout=_TICK_MILLISECONDS + 1,
+                step=round(1000 * _TICK_SECONDS),
+                rust_timeout=1,
                 yield_on_timeout=True,
                 force_polling=False,
                 ignore_permission_denied=True,
@@ -146,7 +145,7 @@ def _events(folder: str) -> Iterator[list[str]]:
                 yield sorted({path for _, path in changes})
         for _ in range(_TICKS_WITHOUT_EVENTS):
             yield []
-            time.sleep(2 * _TICK_MILLISECONDS / 1000)
+            time.sleep(_TICK_SECONDS)
 
 
 def _folder_of(name: str) -> str:

@@ -80,7 +80,7 @@ def test_doctor_passes_with_or_without_a_camera(dermwave, pi, monkeypatch):
 
 
 def test_doctor_finds_a_kernel_that_sums_wrongly_and_a_damaged_model(dermwave, pi, monkeypatch, tmp_path):
-    monkeypatch.setattr("dermwave._native.builds.kernel.packet_sums", lambda plane, taps: np.ones(84))
+    monkeypatch.setattr("dermwave._native.kernel.packet_sums", lambda plane, taps: np.ones(84))
     (tmp_path / "model.onnx").write_bytes(b"junk")
     status, out, _ = dermwave("doctor", "--model", tmp_path / "model.onnx")
     assert status == 1
