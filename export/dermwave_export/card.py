@@ -6,6 +6,7 @@ from typing import Any
 from dermwave.model.gate import Gate
 from dermwave_train.modelling.card import UNSTATED
 
+_GATE_LICENCE = " The gate in it is under "
 _BASIC_CARD = {
     "use": "Screening for skin cancer in dermoscopy photos. A research aid, not a medical device.",
     "score": "From 0 to 1, higher for the cancers it knows. Not a risk; no verdict rules out melanoma.",
@@ -24,5 +25,10 @@ _BASIC_CARD = {
 def full_card(facts: Mapping[str, Any], gate: Gate | None) -> dict[str, Any]:
     card = {**_BASIC_CARD, **facts}
     if gate and gate.licence not in card["licence"]:
-        card["licence"] = f"{card['licence']} The gate in it is under {gate.licence}"
+        card["licence"] += _GATE_LICENCE + gate.licence
     return card
+
+
+def without_gate(card: Mapping[str, Any]) -> dict[str, Any]:
+    """Undoes what `full_card` says of the gate."""
+    return {**card, "licence": card.get("licence", UNSTATED).partition(_GATE_LICENCE)[0]}

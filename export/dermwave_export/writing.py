@@ -16,14 +16,23 @@ TOLERANCE = 1e-4
 _ROWS_AT_ONCE = 1024
 
 
+def check_destination(path: Path) -> None:
+    if path.exists() and path.suffix.lower() != ".onnx":
+        raise DermwaveError(f"{path} exists and is not a model file; name an .onnx file")
+
+
+def sealed(graph: onnx.ModelProto, metadata: Metadata) -> bytes:
+    """A model file's content."""
+    helper.set_model_props(graph, metadata.to_properties())
+    return seal(graph.SerializeToString())
+
+
 def write_if_faithful(
     path: Path, graph: onnx.ModelProto, metadata: Metadata, rows: Floats, expected: Floats, advice: str = ""
 ) -> float:
     """Returns the largest difference. `expected[row]` is the score and then, if given, each head's."""
-    if path.exists() and path.suffix.lower() != ".onnx":
-        raise DermwaveError(f"{path} exists and is not a model file; name an .onnx file")
-    helper.set_model_props(graph, metadata.to_properties())
-    file = seal(graph.SerializeToString())
+    check_destination(path)
+    file = sealed(graph, metadata)
     try:
         model = Model(file)
     except ModelError as error:
