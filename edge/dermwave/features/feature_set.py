@@ -51,13 +51,18 @@ class FeatureSet(NamedTuple):
     default_wavelet: str
     filtered_samples: int
     """How many outputs the wavelet filters compute for one frame: its cost, per tap."""
-    novelty_features: tuple[str, ...]
-    """Those by which a photo is judged to be like a model's training photos or not."""
-    scaling: Scaling = Scaling()
+    shows_novelty: Callable[[str], bool]
+    """Whether a photo is judged by this feature to be like a model's training photos or not."""
+    make_scaling: Callable[[], Scaling] = Scaling
+    """Only training calls it, so a device does not pay for it as it starts."""
     is_halved: bool = False
     """Whether it needs only the frame's first approximation, which a JPEG can be decoded straight to."""
     trait_of: Callable[[str], str] | None = None
     """Names the group that a feature is in, in a clinician's word. Without it there is no explanation."""
+
+    @property
+    def scaling(self) -> Scaling:
+        return self.make_scaling()
 
     def read(self, photo: Photo) -> Frame:
         return read_frame(photo, halved=self.is_halved)

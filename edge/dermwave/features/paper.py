@@ -52,5 +52,5 @@ VERSION_1 = FeatureSet(
     Luma,
     default_wavelet="rbio3.1",  # The paper's own choice.
     filtered_samples=3 * 2 * 568 * 432,  # Levels, axes, pixels.
-    novelty_features=NAMES,
+    shows_novelty=NAMES.__contains__,
 )

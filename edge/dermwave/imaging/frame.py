@@ -7,7 +7,6 @@ photo with no border is a new version of every feature set.
 
 import math
 import os
-from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -26,8 +25,7 @@ FRAME_SIZE: Size = (568, 426)
 PALETTE_COLOURS = 256
 
 
-@dataclass(frozen=True, eq=False)
-class Frame:
+class Frame(NamedTuple):
     rgb: NDArray[np.uint8]
     """The photo's part of the frame, indexed [row, column, channel]."""
     size: Size
@@ -43,8 +41,8 @@ class Frame:
         if self.is_halved:
             return self
         height, width, _ = self.rgb.shape
-        return replace(
-            self, rgb=approximate(self.rgb, _fit_halved((width, height), self.size)), is_halved=True
+        return self._replace(
+            rgb=approximate(self.rgb, _fit_halved((width, height), self.size)), is_halved=True
         )
 
 

@@ -27,7 +27,7 @@ class NoveltyDetector(NamedTuple):
 
     @classmethod
     def fit(cls, feature_set: FeatureSet, rows: NDArray[np.float64]) -> "NoveltyDetector":
-        columns = np.flatnonzero(np.isin(feature_set.names, feature_set.novelty_features))
+        columns = np.flatnonzero(list(map(feature_set.shows_novelty, feature_set.names)))
         mean, spread = rows[:, columns].mean(axis=0), rows[:, columns].std(axis=0)
         spread = np.maximum(spread, 1e-3 * np.abs(mean) + 1e-6)
         distances = np.sort(np.sqrt((((rows[:, columns] - mean) / spread) ** 2).mean(axis=1)))

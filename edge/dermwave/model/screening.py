@@ -46,27 +46,32 @@ class Model:
     'suspicious'
     """
 
-    def __init__(self, file: bytes) -> None:
-        """Takes a model file's content. Raises ModelError for one that is not sound."""
+    def __init__(self, file: bytes | Path) -> None:
+        """Takes a model file, or its content. Raises ModelError for one that is not sound."""
+        # Once glibc has freed a block this large, it keeps each photo's buffers for the next. Else it
+        # gives them back, and faulting them in again takes a third of a prediction's time.
+        bytes(6 << 20)
         options = onnxruntime.SessionOptions()
         # A thread pool costs more to start than many predictions. Cores are used across photos.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
         # The optimiser finds nothing to do, but copies the support vectors many times as it looks.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        # Both hold memory, to speed up batches larger than ours.
         options.enable_cpu_mem_arena = False
+        options.add_session_config_entry("session.disable_prepacking", "1")
+        options.add_session_config_entry("session.load_model_format", "ONNX")  # Whatever its name.
         try:
             self._session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
             properties = self._session.get_modelmeta().custom_metadata_map
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise ModelError("damaged, or not an ONNX model that this onnxruntime can read") from error
-        self.metadata = Metadata.from_properties(properties, file)
-        self.id = hashlib.sha256(file).hexdigest()[:12]
+        # Had the file been replaced meanwhile, it would fail the checksum that the session holds.
+        content = file if isinstance(file, bytes) else file.read_bytes()
+        self.metadata = Metadata.from_properties(properties, content)
+        self.id = hashlib.sha256(content).hexdigest()[:12]
         """What each prediction names it by."""
         self.gate: Gate | None = Model.load().gate if self.metadata.gate == BORROWED else self.metadata.gate
-        # Once glibc has freed a block this large, it keeps each photo's buffers for the next. Else it
-        # gives them back, and faulting them in again takes a third of a prediction's time.
-        bytes(6 << 20)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> "Model":
@@ -77,7 +82,9 @@ class Model:
                 raise ModelError("not a file")  # Reading a pipe or a device may never end.
             if path.stat().st_size > MAX_MODEL_BYTES:
                 raise ModelError(f"larger than the limit of {MAX_MODEL_BYTES >> 20} MB")
-            return cls(path.read_bytes())
+            path.open("rb").close()  # onnxruntime would not say why it cannot.
+            # It keeps for good any bytes that it is given, but takes a name only as UTF-8.
+            return cls(path if str(path).isascii() else path.read_bytes())
         except (OSError, DermwaveError) as error:
             raise ModelError(f"cannot use the model {path}: {getattr(error, 'strerror', error)}") from error
 

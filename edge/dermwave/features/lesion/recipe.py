@@ -88,6 +88,24 @@ def _emphasis_2(name: str) -> float:
     return _emphasis(name) * (0.3 if is_skin_texture else 1) * (0.5 if measured.startswith("packet") else 1)
 
 
+def _scaling() -> Scaling:
+    """Set by hand on the same three sources, for AUC and steady verdicts. 64 axes lost accuracy."""
+    return Scaling({"another_moment": 15.0, "another_camera": 0.5}, 96, tuple(map(_emphasis, Version1.NAMES)))
+
+
+def _scaling_2() -> Scaling:
+    """The axes and the sources' muting are the best of three each, by mean AUC with a corpus clinic left out.
+
+    The other mutings are as strong as that AUC bears, for steady scores.
+    """
+    return Scaling(
+        muting={"another_moment": 30.0, "another_camera": 0.5, "another_decoder": 600.0},
+        axes=160,
+        emphasis=tuple(map(_emphasis_2, Version2.NAMES)),
+        source_muting=3,
+    )
+
+
 def _trait_of(name: str) -> str:
     statistic, _, measured = name.partition(":")
     if statistic in ("lopsidedness", "patchiness") or measured in ("two_lobes", "three_lobes"):
@@ -108,11 +126,8 @@ VERSION_1 = FeatureSet(
     Version1,
     default_wavelet="haar",  # The cheapest that the study finds within noise of its best.
     filtered_samples=6 * (284 * 216 + 3 * 142 * 108 + 71 * 54),
-    novelty_features=tuple(filter(_is_summary, Version1.NAMES)),
-    # Set by hand on the same three sources, for AUC and steady verdicts. 64 axes lost accuracy.
-    scaling=Scaling(
-        {"another_moment": 15.0, "another_camera": 0.5}, 96, tuple(map(_emphasis, Version1.NAMES))
-    ),
+    shows_novelty=_is_summary,
+    make_scaling=_scaling,
     trait_of=_trait_of,
 )
 
@@ -121,14 +136,6 @@ VERSION_2 = VERSION_1._replace(
     names=Version2.NAMES,
     prepare=Version2,
     filtered_samples=6 * (284 * 212 + 3 * 142 * 106 + 71 * 53) + 4 * 284 * 212,
-    novelty_features=tuple(filter(_is_summary, Version2.NAMES)),
-    # The axes and the sources' muting are the best of three each, by mean AUC with a corpus clinic left out.
-    # The other mutings are as strong as that AUC bears, for steady scores.
-    scaling=Scaling(
-        muting={"another_moment": 30.0, "another_camera": 0.5, "another_decoder": 600.0},
-        axes=160,
-        emphasis=tuple(map(_emphasis_2, Version2.NAMES)),
-        source_muting=3,
-    ),
+    make_scaling=_scaling_2,
     is_halved=True,
 )

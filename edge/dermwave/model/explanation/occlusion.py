@@ -1,7 +1,5 @@
 """Which parts of a lesion raised its score: each is painted over in turn, and the photo scored again."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageStat
@@ -26,7 +24,7 @@ def score_drops(model: Model, lesion: Lesion, score: float) -> NDArray[np.float3
 
     def row_without(part: NDArray[np.float32]) -> NDArray[np.float64]:
         painted = Image.composite(flat, photo, over_frame(frame, part * 255))
-        return features.extract(replace(frame, rgb=np.asarray(painted)), bank)
+        return features.extract(frame._replace(rgb=np.asarray(painted)), bank)
 
     parts = np.array([part.blur(_FEATHER) for part in maps_of(_divide(inside))])
     drops = np.nan_to_num(score - model.score([row_without(part) for part in parts]))

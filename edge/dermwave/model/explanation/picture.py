@@ -1,7 +1,5 @@
 """Draws an explanation: the verdict, the photo with its outline and map, and the traits' shares."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
@@ -58,7 +56,7 @@ def _at_full_size(frame: Frame) -> Frame:
         return frame
     half = Image.fromarray(frame.rgb)
     enlarged = half.resize((2 * half.width, 2 * half.height), Image.Resampling.BICUBIC)
-    return replace(frame, rgb=np.asarray(enlarged), is_halved=False)
+    return frame._replace(rgb=np.asarray(enlarged), is_halved=False)
 
 
 def _contour(cells: NDArray[np.float32], frame: Frame) -> Image.Image:
