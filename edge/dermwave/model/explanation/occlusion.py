@@ -20,11 +20,14 @@ def score_drops(model: Model, lesion: Lesion, score: float) -> NDArray[np.float3
     inside = np.asarray(lesion.outline.lesion) >= lesion.outline.lesion.max() / 2
     photo = Image.fromarray(frame.rgb)
     median = ImageStat.Stat(photo, over_frame(frame, inside * np.float32(255))).median
-    flat = Image.new("RGB", photo.size, tuple(median))
 
     def row_without(part: NDArray[np.float32]) -> NDArray[np.float64]:
-        painted = Image.composite(flat, photo, over_frame(frame, part * 255))
-        return features.extract(frame._replace(rgb=np.asarray(painted)), bank)
+        cover, rgb = over_frame(frame, part * 255), frame.rgb.copy()
+        left, top, right, bottom = box = cover.getbbox() or (0, 0, 1, 1)
+        patch = photo.crop(box)
+        patch.paste(tuple(median), mask=cover.crop(box))
+        rgb[top:bottom, left:right] = np.asarray(patch)
+        return features.extract(frame._replace(rgb=rgb), bank)
 
     parts = np.array([part.blur(_FEATHER) for part in maps_of(_divide(inside))])
     drops = np.nan_to_num(score - model.score([row_without(part) for part in parts]))

@@ -1,5 +1,7 @@
 """A narrow page that is filled from the top down, with text that a phone shows legibly."""
 
+from functools import lru_cache
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
@@ -43,13 +45,17 @@ class Page:
 
 
 def write(strip: Image.Image, left: int, text: str, colour: str = INK, size: int = TEXT_SIZE) -> None:
-    """Text that is too long is squeezed, not cut."""
+    strip.paste(colour, (left, 0), _lettering(text, size, strip.width - left, strip.height))
+
+
+@lru_cache(maxsize=32)  # Most lines are the same on every page.
+def _lettering(text: str, size: int, width: int, height: int) -> Image.Image:
+    """A mask of the text. One that is too long is squeezed, not cut."""
     try:
         font, zoom = ImageFont.load_default(size), 1.0
     except TypeError:  # Raspberry Pi OS Bookworm's Pillow has its font in one small size only.
         font, zoom = ImageFont.load_default(), size / _BITMAP_FONT_SIZE
-    letters = Image.new("L", (int(font.getlength(text)) + 2, round(strip.height / zoom)))
+    letters = Image.new("L", (int(font.getlength(text)) + 2, round(height / zoom)))
     # Without a space before it, the small font's T loses its left arm.
     ImageDraw.Draw(letters).text((1 - font.getlength(" "), 0), f" {text}", 255, font)
-    fitted = (min(round(zoom * letters.width), strip.width - left), strip.height)
-    strip.paste(colour, (left, 0), letters.resize(fitted, Image.Resampling.BICUBIC))
+    return letters.resize((min(round(zoom * letters.width), width), height), Image.Resampling.BICUBIC)

@@ -16,6 +16,7 @@ OUTLINE, TINT = "#00e5ff", "#ffee00"
 RAISES, LOWERS = "#c05621", "#2b6cb0"
 
 _OPACITY = 0.25  # The structures still show through the tint. Set by eye.
+_ABOVE_HALF = [0] * 128 + [255] * 128
 _BARS_LEFT, _BARS_RIGHT = 150, 460
 
 
@@ -25,8 +26,8 @@ def draw_photo(page: Page, lesion: Lesion, drops: NDArray[np.float32], threshold
     strength = drops.clip(0) / max(float(drops.max()), threshold / 2)
     photo = Image.fromarray(frame.rgb)
     photo.paste(TINT, mask=over_frame(frame, strength * (255 * _OPACITY)))
-    photo.paste(TINT, mask=_contour(strength, frame))
-    photo.paste(OUTLINE, mask=_contour(np.asarray(lesion.outline.lesion), frame))
+    _draw_contour(photo, over_frame(frame, strength * 255), TINT)
+    _draw_contour(photo, over_frame(frame, np.asarray(lesion.outline.lesion).clip(0, 1) * 255), OUTLINE)
     page.add(photo)
     page.skip()
     parts = (
@@ -59,8 +60,11 @@ def _at_full_size(frame: Frame) -> Frame:
     return frame._replace(rgb=np.asarray(enlarged), is_halved=False)
 
 
-def _contour(cells: NDArray[np.float32], frame: Frame) -> Image.Image:
+def _draw_contour(photo: Image.Image, levels: Image.Image, colour: str) -> None:
     """A line around all that is above a half."""
-    inside = np.asarray(over_frame(frame, cells.clip(0, 1) * 255).filter(ImageFilter.BoxBlur(2))) > 127
+    if not (held := levels.point(_ABOVE_HALF).getbbox()):
+        return
+    box = tuple(np.clip(np.add(held, (-6, -6, 6, 6)), 0, levels.size * 2).tolist())  # Room for both filters.
+    inside = np.asarray(levels.crop(box).filter(ImageFilter.BoxBlur(2))) > 127
     (mask,) = maps_of(inside[None].astype(np.float32))
-    return Image.fromarray(inside & (np.asarray(mask.erode(3)) == 0))
+    photo.paste(colour, box, Image.fromarray(inside & (np.asarray(mask.erode(3)) == 0)))
