@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dermwave.cli import positive_int, tell
-from dermwave.errors import DermwaveError
+from dermwave.errors import DermwaveError, PortableModelError
 from dermwave.model import BUILT_IN_MODEL, Model
 from dermwave.model.screening import model_path
 from dermwave.services.files import write_atomically
@@ -13,8 +13,8 @@ from dermwave_bench.emulation import guest
 from dermwave_bench.emulation.machines import Machine
 from dermwave_bench.emulation.tools import MissingToolError
 from dermwave_bench.emulation.wheels import arm_site
-from dermwave_bench.latency import photos, report
-from dermwave_bench.latency.accuracy import accuracy
+from dermwave_bench.latency import headlines, photos, report
+from dermwave_bench.latency.accuracy import accuracy, portable_parity
 from dermwave_bench.latency.benchmark import FORMAT_VERSION, Benchmark
 from dermwave_bench.mobilenet import mobilenet_files
 from dermwave_train.cli import add_glossary, read_data
@@ -31,10 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--cpu", choices=[*guest.CPUS, "native"], default="cortex-a72", help="default: cortex-a72, a Pi 4's"
     )
     parser.add_argument(
-        "--model", metavar="FILE", type=model_path, default=BUILT_IN_MODEL, help="default: the built-in model"
+        "--model",
+        metavar="FILE",
+        type=model_path,
+        default=BUILT_IN_MODEL,
+        help="a model or a portable file; default: the built-in model",
     )
     parser.add_argument(
-        "--data", metavar="DATA", type=Path, nargs="+", help="also compute AUC on these photos"
+        "--data", metavar="DATA", type=Path, nargs="+", help="time these photos, and compute their AUC"
     )
     add_glossary(parser)
     parser.add_argument(
@@ -68,9 +72,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    Model.load(arguments.model)
-    old = _read_old(arguments.compare, emulated=arguments.cpu != "native") if arguments.compare else None
+    model_file, portable = _model_files(arguments.model)
+    old = _read_old(arguments) if arguments.compare else None
     dataset = read_data(arguments) if arguments.data else None
+    real_jpegs = None if dataset is None else photos.real_jpegs(dataset, Model.load(model_file))
     for rival in arguments.rival:
         check_image_model(rival, photos.draw("600x450"))
     image_models = [*arguments.rival, *(mobilenet_files() if arguments.mobilenet else ())]
@@ -81,10 +86,15 @@ def run(arguments: argparse.Namespace) -> int:
         machine, status, old = Machine(), 1, None
 
     wavelets = WAVELETS if arguments.all_wavelets else ("rbio3.1", "bior1.5")
-    results = Benchmark(machine, arguments.model, image_models, wavelets, arguments.quick).run()
+    results = Benchmark(
+        machine, model_file, image_models, wavelets, arguments.quick, portable, real_jpegs
+    ).run()
+    if results["emulated"]:
+        results["boards"] = headlines.on_boards(results)
     if dataset is not None:
         tell("scoring the photos")
-        results["accuracy"] = accuracy(machine, str(arguments.model.resolve()), dataset, arguments.limit)
+        check = portable_parity if portable else accuracy
+        results["accuracy"] = check(machine, str(arguments.model.resolve()), dataset, arguments.limit)
     print("\n".join(report.table(results)))
     if arguments.output:
         write_json(arguments.output / "bench.json", FORMAT_VERSION, results)
@@ -99,6 +109,15 @@ def run(arguments: argparse.Namespace) -> int:
     return status
 
 
+def _model_files(file: Path) -> tuple[Path, Path | None]:
+    """The model, and the portable file if that is what was given. It is timed beside the built-in model."""
+    try:
+        Model.load(file)
+    except PortableModelError:
+        return BUILT_IN_MODEL, file
+    return file, None
+
+
 def _machine(arguments: argparse.Namespace) -> Machine:
     if arguments.cpu == "native":
         return Machine()
@@ -108,10 +127,13 @@ def _machine(arguments: argparse.Namespace) -> Machine:
     return machine
 
 
-def _read_old(file: Path, emulated: bool) -> dict[str, Any]:
+def _read_old(arguments: argparse.Namespace) -> dict[str, Any]:
+    file, emulated = arguments.compare, arguments.cpu != "native"
     old = read_json(file, "benchmark", FORMAT_VERSION)
     if "timings" not in old:
         raise DermwaveError(f"{file} is not a benchmark's bench.json")
     if old["emulated"] != emulated:
         raise DermwaveError(f"{file} is from {old['machine']}; instructions and times cannot be compared")
+    if old.get("real_photos", False) != bool(arguments.data):
+        raise DermwaveError(f"{file} timed other photos; give --data to both runs, or to neither")
     return old

@@ -9,6 +9,10 @@ class ModelError(DermwaveError):
     """A model file is missing, damaged, foreign or too new."""
 
 
+class PortableModelError(ModelError):
+    """A file that `export --portable` wrote was given in place of a model."""
+
+
 class PhotoError(DermwaveError):
     """A photo could not be read."""
 

@@ -94,6 +94,8 @@ class Guest:
             "PYTHONNOUSERSITE": "1",
             "PYTHONSAFEPATH": "1",
             "PYTHONPATH": ":".join(map(str, self.python_path)),
+            # QEMU gives every processor the SHA instructions, which only a Pi 5 has.
+            **({} if "sha2" in CPUS[self.cpu][1] else {"OPENSSL_armcap": "1"}),
             **ONE_THREAD,
             **(env or {}),
         }

@@ -7,6 +7,7 @@ import numpy as np
 from dermwave.errors import DermwaveError
 from dermwave.model import Model
 from dermwave_bench.emulation.machines import Machine
+from dermwave_bench.rivals import contenders
 from dermwave_bench.rivals.floating_point import FLOATING_POINT
 from dermwave_train.data import DataSet
 from dermwave_train.evaluation.folds import subsample
@@ -19,7 +20,7 @@ def accuracy(machine: Machine, model_file: str, dataset: DataSet, limit: int) ->
     seen = groups_seen_by(model, dataset)
     dataset = dataset.where(subsample(dataset.is_melanoma, dataset.groups, limit, seed=0))
     photos = [sample.path.resolve() for sample in dataset.samples]
-    guest = np.array(machine.probe("scores", model=model_file, photos=photos), np.float64)
+    guest = np.array(machine.probe("scores", contender=("dermwave", model_file), photos=photos), np.float64)
     host = np.array([model.predict(photo).score for photo in photos], np.float64)
     judged = ~np.isnan(guest + host)
     if len(set(dataset.is_melanoma[judged])) < 2:
@@ -41,4 +42,18 @@ def accuracy(machine: Machine, model_file: str, dataset: DataSet, limit: int) ->
         "auc_on_host": auc(dataset.is_melanoma[judged], host[judged]),
         "largest_score_difference_from_host": float(np.abs(guest - host)[judged].max()),
         "largest_score_difference_from_pywavelets": float(np.abs(guest[judged] - floating).max()),
+    }
+
+
+def portable_parity(machine: Machine, file: str, dataset: DataSet, limit: int) -> dict[str, Any]:
+    """A portable file does not know its training photos, so it gets no AUC."""
+    chosen = dataset.where(subsample(dataset.is_melanoma, dataset.groups, limit, seed=0))
+    photos = [str(sample.path.resolve()) for sample in chosen.samples]
+    guest = np.array(machine.probe("scores", contender=("portable", file), photos=photos))
+    host = np.array(list(map(contenders.portable(file), photos)))
+    return {
+        "meaning": "parity check, not accuracy",
+        "photos": int((~np.isnan(guest + host)).sum()),
+        "judged_on_one_side_only": int((np.isnan(guest) != np.isnan(host)).sum()),
+        "largest_score_difference_from_host": float(np.nan_to_num(np.abs(guest - host)).max()),
     }

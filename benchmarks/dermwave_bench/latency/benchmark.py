@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from dermwave.cli import tell
 from dermwave.errors import DermwaveError
@@ -18,10 +19,12 @@ from dermwave_bench.rivals import contenders
 from dermwave_train.modelling.banks import filter_bank
 
 FORMAT_VERSION = 1
-EMULATED_REPEATS, NATIVE_REPEATS = 5, 40
+EMULATED_REPEATS, NATIVE_REPEATS = 5, 100
+PORTABLE = "portable graph"
 COLD_WORK = "cold start to one verdict"
 IMPORTS_ALONE = "importing numpy, Pillow and onnxruntime"
 
+_IMPORTS = "import numpy, PIL.Image, onnxruntime"
 _PREDICT = (
     "import sys; from dermwave.cli import main; sys.exit(main(['predict', {photo!r}, '--model', {file!r}]))"
 )
@@ -36,17 +39,21 @@ class Benchmark:
     wavelets: Sequence[str]
     quick: bool = False
     """dermwave alone, and no memory figures."""
+    portable: Path | None = None
+    real_jpegs: dict[str, Path] | None = None
+    """Timed in place of the synthetic ones. The first is the smallest."""
 
     def run(self) -> dict[str, Any]:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            jpegs = photos.write_jpegs(folder)
+            jpegs = self.real_jpegs or photos.write_jpegs(folder)
             recipes = self._recipes(folder)
-            timings = self._timings(recipes, jpegs) + self._cold_starts(recipes, jpegs["600x450"])
+            timings = self._timings(recipes, jpegs) + self._cold_starts(recipes, next(iter(jpegs.values())))
             return {
                 "dermwave": __version__,
                 "machine": self.machine.name,
                 "emulated": bool(self.machine.guest),
+                "real_photos": bool(self.real_jpegs),
                 "timings": [_summarised(timing) for timing in timings],
                 "peak_bytes": [] if self.quick else self._memory(recipes, jpegs, folder),
                 "photo_bytes": {size: path.stat().st_size for size, path in jpegs.items()},
@@ -56,6 +63,8 @@ class Benchmark:
 
     def _recipes(self, folder: Path) -> dict[str, tuple[str, str]]:
         recipes = {"dermwave": ("dermwave", str(shutil.copy(self.model, folder / "model.onnx")))}
+        if self.portable:
+            recipes[PORTABLE] = ("portable", str(self.portable.resolve()))
         if not self.quick:
             recipes["paper's stack"] = ("paper_stack", str(folder / "stack"))
             self.machine.python(
@@ -101,8 +110,8 @@ class Benchmark:
     def _cold_starts(self, recipes: dict[str, tuple[str, str]], photo: Path) -> list[dict[str, Any]]:
         tell("timing cold starts")
         scripts = {name: _script(*recipe, photo) for name, recipe in recipes.items()}
-        scripts[IMPORTS_ALONE] = "import numpy, PIL.Image, onnxruntime"
-        repeats = 1 if self.machine.guest else NATIVE_REPEATS // 4
+        scripts[IMPORTS_ALONE] = _IMPORTS
+        repeats = 1 if self.machine.guest else NATIVE_REPEATS // 10 + 1
         return [
             {"work": COLD_WORK, "contender": name, **self.machine.cold_start(script, repeats)}
             for name, script in scripts.items()
@@ -112,20 +121,19 @@ class Benchmark:
         self, recipes: dict[str, tuple[str, str]], jpegs: dict[str, Path], folder: Path
     ) -> list[dict[str, Any]]:
         tell("measuring memory")
-        runs = [
-            (f"{size} JPEG", name, jpegs[size]) for size in ("600x450", "12-megapixel") for name in recipes
-        ]
-        runs += [
-            (f"12-megapixel {kind}", "dermwave", path)
-            for kind, path in photos.write_other_formats(folder).items()
-        ]
+        sizes = list(jpegs)
+        scripts = {
+            (f"{size} JPEG", name): _script(*recipe, jpegs[size])
+            for size in (sizes[0], sizes[-1])
+            for name, recipe in recipes.items()
+        }
+        scripts[f"{sizes[0]} JPEG", IMPORTS_ALONE] = _IMPORTS
+        with Image.open(jpegs[sizes[-1]]) as largest:
+            for kind, path in photos.write_other_formats(largest, folder).items():
+                scripts[f"{sizes[-1]} {kind}", "dermwave"] = _script(*recipes["dermwave"], path)
         return [
-            {
-                "work": work,
-                "contender": name,
-                "bytes": self.machine.peak_bytes(_script(*recipes[name], photo)),
-            }
-            for work, name, photo in runs
+            {"work": work, "contender": name, "bytes": self.machine.peak_bytes(script)}
+            for (work, name), script in scripts.items()
         ]
 
 

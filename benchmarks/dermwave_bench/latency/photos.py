@@ -1,11 +1,15 @@
-"""The synthetic photos that are timed, the same on every machine."""
+"""The photos that are timed: real ones of a data set, or synthetic ones, the same on every machine."""
 
+import math
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from dermwave import Model
+from dermwave.errors import DermwaveError
 from dermwave.synthetic import draw_lesion
+from dermwave_train.data import DataSet
 from dermwave_train.modelling.augmentation import with_noise
 
 # Grain brings each file to the size of a camera's, which is what decoding time depends on.
@@ -29,15 +33,35 @@ def write_jpegs(folder: Path) -> dict[str, Path]:
     return paths
 
 
-def write_other_formats(folder: Path) -> dict[str, Path]:
+def real_jpegs(dataset: DataSet, model: Model) -> dict[str, Path]:
+    """The photos nearest to the usual sizes that get a score. Of equally near ones, the median file."""
+    jpegs = [sample for sample in dataset.samples if sample.path.suffix.lower() in (".jpg", ".jpeg")]
+    chosen = {}
+    for usual, _ in _SIZES_AND_GRAIN.values():
+        distances = {one.size: abs(math.log(math.prod(one.size) / math.prod(usual))) for one in jpegs}
+        for size in sorted(distances, key=distances.__getitem__):
+            if path := _median_judged([sample.path for sample in jpegs if sample.size == size], model):
+                chosen["real {}x{}".format(*size)] = path.resolve()
+                break
+    if not chosen:
+        raise DermwaveError("--data needs a JPEG that the model can judge, to time")
+    return chosen
+
+
+def _median_judged(paths: list[Path], model: Model) -> Path | None:
+    paths.sort(key=lambda path: path.stat().st_size)
+    from_middle = paths[len(paths) // 2 :] + paths[: len(paths) // 2][::-1]
+    return next((path for path in from_middle if model.predict(path).score is not None), None)
+
+
+def write_other_formats(photo: Image.Image, folder: Path) -> dict[str, Path]:
     """The kinds that cannot be scaled while they are decoded."""
     from pillow_heif import from_pillow
 
-    photo = draw("12-megapixel")
     paths = {
         "progressive JPEG": folder / "progressive.jpg",
-        "PNG": folder / "large.png",
-        "HEIC": folder / "large.heic",
+        "PNG": folder / "photo.png",
+        "HEIC": folder / "photo.heic",
     }
     photo.save(paths["progressive JPEG"], quality=92, progressive=True)
     photo.save(paths["PNG"], compress_level=1)

@@ -26,7 +26,9 @@ from dermwave.wavelets import packet_magnitudes, undecimated_bands
 from dermwave_bench.rivals import contenders
 
 _CLOCK_OFFSET = 0x646572  # See counter.c.
+_REPEATS_IN_A_ROW = 10
 FRAME_WORK = "568x426 frame to verdict"
+DECODE_ALONE = "scaled decode alone"
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def cases(job: dict[str, Any]) -> Iterator[Case]:
             yield Case(f"{size} JPEG to verdict", name, partial(judge, photo))
         yield Case(
             f"{size} JPEG to verdict",
-            "scaled decode alone",
+            DECODE_ALONE,
             partial(contenders.scaled_decode, photo, least),
             False,
         )
@@ -100,30 +102,33 @@ def stages(model: Model, photo: str) -> Iterator[Case]:
 
 
 def measure(job: dict[str, Any]) -> list[dict[str, Any]]:
-    """Each case's first, warming call is checked against the answer that the host expects."""
-    results = []
+    """The cases take turns, so that a busy spell of the machine falls on all alike."""
+    work = list(cases(job))
+    samples: list[list[tuple[int, float]]] = [[] for _ in work]
     with _instruction_clock() as instructions:
-        for case, expected in zip(cases(job), job["expected"], strict=True):
-            answer = case.call()
-            if case.answers and not _agrees(
-                np.asarray(answer, np.float64), np.asarray(expected), case.contender
-            ):
-                sys.exit(f"{case.contender} gave a wrong answer for {case.work}")
-            counts, seconds = [], []
-            for _ in range(job["repeats"]):
-                counted, started = instructions(), time.perf_counter()
-                case.call()
-                seconds.append(time.perf_counter() - started)
-                counts.append(instructions() - counted)
-            results.append(
-                {
-                    "work": case.work,
-                    "contender": case.contender,
-                    "instructions": min(counts) or None,
-                    "seconds": seconds,
-                }
-            )
-    return results
+        for done in range(0, job["repeats"], _REPEATS_IN_A_ROW):
+            for case, expected, taken in zip(work, job["expected"], samples, strict=True):
+                _warm_and_check(case, expected)
+                for _ in range(min(_REPEATS_IN_A_ROW, job["repeats"] - done)):
+                    counted, started = instructions(), time.perf_counter()
+                    case.call()
+                    seconds = time.perf_counter() - started
+                    taken.append((instructions() - counted, seconds))
+    return [
+        {
+            "work": case.work,
+            "contender": case.contender,
+            "instructions": min(count for count, _ in taken) or None,
+            "seconds": [seconds for _, seconds in taken],
+        }
+        for case, taken in zip(work, samples, strict=True)
+    ]
+
+
+def _warm_and_check(case: Case, expected: object) -> None:
+    answer = case.call()
+    if case.answers and not _agrees(np.asarray(answer, np.float64), np.asarray(expected), case.contender):
+        sys.exit(f"{case.contender} gave a wrong answer for {case.work}")
 
 
 def _agrees(answer: np.ndarray[Any, Any], expected: np.ndarray[Any, Any], contender: str) -> bool:
@@ -142,8 +147,7 @@ def _instruction_clock() -> Iterator[Callable[[], int]]:
 
 
 def scores(job: dict[str, Any]) -> list[float | None]:
-    model = Model.load(job["model"])
-    return [model.predict(photo).score for photo in job["photos"]]
+    return list(map(contenders.set_up(*job["contender"]), job["photos"]))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from dermwave.cli.info import outline
+from dermwave_bench.latency import headlines
 from dermwave_train.reports.charts import as_svg
 from dermwave_train.reports.columns import in_columns
 
@@ -18,15 +19,14 @@ def table(results: dict[str, Any]) -> Iterator[str]:
     if emulated:
         yield "The times are the emulator's, not a Raspberry Pi's. Compare the instructions."
     yield ""
-    ours, rows = (
-        _our_costs(results),
-        [["work", "contender", "M instructions", "median ms", "p95 ms", "x dermwave"]],
-    )
+    costs = headlines.timed(results)
+    rows = [["work", "contender", "M instructions", "median ms", "p95 ms", "x dermwave"]]
     for row in results["timings"]:
         instructions = f"{row['instructions'] / 1e6:.2f}" if emulated else "-"
         times = (f"{row[key]:.2f}" for key in ("median_ms", "p95_ms"))
-        ratio = "" if row["contender"] == "dermwave" else f"{_cost(row) / ours[row['work']]:.2f}"
-        rows.append([row["work"], row["contender"], instructions, *times, ratio])
+        name, of_work = row["contender"], costs[row["work"]]
+        ratio = "" if name == "dermwave" else f"{of_work[name] / of_work['dermwave']:.2f}"
+        rows.append([row["work"], name, instructions, *times, ratio])
     if results["peak_bytes"]:
         rows += [[], ["peak memory", "contender", "MB"]]
         rows += [
@@ -39,21 +39,23 @@ def table(results: dict[str, Any]) -> Iterator[str]:
     }
     yield ""
     yield from outline(sizes | ({"accuracy": results["accuracy"]} if "accuracy" in results else {}))
+    yield from ("", headlines.leads(results))
+    if emulated:
+        yield from ("", *headlines.board_table(results["boards"]))
 
 
 def changes(old: dict[str, Any], new: dict[str, Any]) -> dict[str, float]:
     """The relative growth of dermwave's cost, for the work that both runs measured."""
-    before, after = _our_costs(old), _our_costs(new)
-    return {work: after[work] / before[work] - 1 for work in after if work in before}
+    before, after = headlines.timed(old), headlines.timed(new)
+    return {work: after[work]["dermwave"] / before[work]["dermwave"] - 1 for work in after if work in before}
 
 
 def chart(results: dict[str, Any]) -> bytes:
-    works = [work for work in _our_costs(results) if work.endswith("verdict")]
+    works = headlines.verdicts(results)
     figure = Figure(figsize=(9, 1.9 * len(works)), layout="constrained")
     for axes, work in zip(figure.subplots(len(works)), works, strict=True):
-        rows = [row for row in results["timings"] if row["work"] == work][::-1]
-        costs = [_cost(row) / (1e6 if results["emulated"] else 1) for row in rows]
-        names = [row["contender"].replace("$", r"\$") for row in rows]
+        costs = list(reversed(works[work].values()))
+        names = [name.replace("$", r"\$") for name in reversed(works[work])]
         bars = axes.barh(
             names, costs, color=["#2b6cb0" if name == "dermwave" else "#a8b2bb" for name in names]
         )
@@ -64,11 +66,3 @@ def chart(results: dict[str, Any]) -> bytes:
     unit = "Millions of instructions" if results["emulated"] else "Median milliseconds"
     figure.suptitle(f"{unit} on {results['machine']}")
     return as_svg(figure)
-
-
-def _cost(row: dict[str, Any]) -> float:
-    return float(row["instructions"] or row["median_ms"])
-
-
-def _our_costs(results: dict[str, Any]) -> dict[str, float]:
-    return {row["work"]: _cost(row) for row in results["timings"] if row["contender"] == "dermwave"}

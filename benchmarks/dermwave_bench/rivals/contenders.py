@@ -5,6 +5,7 @@ that start-up and memory are its own.
 """
 
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -23,6 +24,22 @@ def dermwave(model_file: str) -> Contender:
 
     model = Model.load(model_file)
     return lambda photo: model.predict(photo).score
+
+
+def portable(model_file: str) -> Contender:
+    """As an app would run it: the score is NaN for a photo that it refuses."""
+    import_module("dermwave")  # It turns onnxruntime's telemetry off.
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    session = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
+
+    def score(photo: Photo) -> float:
+        pixels = np.asarray(scaled_decode(photo)) if isinstance(photo, str) else photo
+        return float(session.run(["score"], {"image": pixels})[0])
+
+    return score
 
 
 def paper_stack(pipeline_file: str) -> Contender:
@@ -87,4 +104,4 @@ def pywavelets_energies(plane: NDArray[np.uint8], wavelet: str) -> NDArray[np.fl
 
 
 def set_up(kind: str, file: str) -> Contender:
-    return {"dermwave": dermwave, "paper_stack": paper_stack, "image_model": image_model}[kind](file)
+    return {maker.__name__: maker for maker in (dermwave, portable, paper_stack, image_model)}[kind](file)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Final, Literal
 
-from dermwave.errors import DermwaveError, ModelError
+from dermwave.errors import DermwaveError, ModelError, PortableModelError
 from dermwave.features import FeatureSet, find_feature_set
 from dermwave.model.gate import Gate
 from dermwave.model.novelty import NoveltyDetector
@@ -68,6 +68,11 @@ class Metadata:
         }
         if not ours:
             raise ModelError("an ONNX file, but not a dermwave model; make one with `dermwave export`")
+        if "reasons" in ours:
+            raise PortableModelError(
+                "it is a portable file, for phones and browsers; give the model that it was exported from, "
+                f"whose id in `dermwave info` is {ours.get('model')}"
+            )
         try:
             if (version := int(ours["format_version"])) > FORMAT_VERSION:
                 raise ModelError(f"its format {version} is newer than this dermwave reads; upgrade dermwave")

@@ -86,7 +86,8 @@ class Model:
             # It keeps for good any bytes that it is given, but takes a name only as UTF-8.
             return cls(path if str(path).isascii() else path.read_bytes())
         except (OSError, DermwaveError) as error:
-            raise ModelError(f"cannot use the model {path}: {getattr(error, 'strerror', error)}") from error
+            kind = type(error) if isinstance(error, ModelError) else ModelError
+            raise kind(f"cannot use the model {path}: {getattr(error, 'strerror', error)}") from error
 
     @property
     def threshold(self) -> float:

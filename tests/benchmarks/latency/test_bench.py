@@ -7,7 +7,7 @@ from onnx import helper
 
 from dermwave_bench import cli
 from dermwave_bench.emulation.tools import MissingToolError
-from dermwave_bench.latency import benchmark, probe, report
+from dermwave_bench.latency import benchmark, boards, headlines, probe, report
 
 
 @pytest.fixture
@@ -40,6 +40,8 @@ def test_a_host_that_cannot_emulate_is_told_why_and_measured_itself(
     assert (status, results["emulated"]) == (1, False)
     assert "install the cross compiler" in err
     assert "peak memory" in out
+    assert "estimated ms" not in out  # There are no instructions to estimate from.
+    assert any(row["work"].startswith("real ") for row in results["timings"])
     assert {row["contender"] for row in results["timings"]} >= {
         "dermwave",
         "paper's stack",
@@ -58,6 +60,43 @@ def test_a_wrong_answer_is_not_timed(monkeypatch):
     monkeypatch.setattr(probe, "cases", lambda job: [probe.Case("sums", "fast", lambda: np.zeros(3))])
     with pytest.raises(SystemExit, match="fast gave a wrong answer"):
         probe.measure({"expected": [[1, 2, 3]], "repeats": 1})
+
+
+def test_the_headline_is_against_the_cheapest_rival_and_the_floor():
+    costs = {"dermwave": 10e6, "dear": 90e6, "cheap": 30e6, probe.DECODE_ALONE: 8e6}
+    results = {
+        "emulated": True,
+        "timings": [
+            {"work": "to verdict", "contender": name, "instructions": n} for name, n in costs.items()
+        ],
+        "peak_bytes": [{"work": "huge", "contender": "dermwave", "bytes": 300e6}],
+        "model_bytes": {},
+    }
+    assert headlines.leads(results).splitlines()[1].split()[2:] == [
+        "10.0",
+        "30.0",
+        "3.00",
+        "8.00",
+        "1.25",
+        "cheap",
+    ]
+    heading, times, memory, *notes = "\n".join(
+        headlines.board_table(headlines.on_boards(results))
+    ).splitlines()
+    assert heading.split()[:4] == ["estimated", "ms", "Zero", "2"]
+    assert times.split()[2:5] == ["9.1", "to", "25"]  # 10 M instructions at 1 GHz, and 1.1 to 0.4 a cycle.
+    assert memory.split()[-4:] == ["NO", "yes", "yes", "yes"]
+    assert "estimates" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("board", "instructions", "published_ms"),
+    [("Zero 2", 156e6, (163, 234)), ("Pi 3", 156e6, (127,)), ("Pi 4", 89e6, (73,)), ("Pi 5", 46e6, (11.8,))],
+)
+def test_the_estimates_hold_published_timings(board, instructions, published_ms):
+    """Of ncnn's MobileNetV3 on one thread. docs/benchmark.md has the sources."""
+    least, most = next(known for known in boards.BOARDS if known.name == board).milliseconds(instructions)
+    assert least < min(published_ms) <= max(published_ms) < most
 
 
 def test_changes_compare_our_own_counts_for_the_same_work():
