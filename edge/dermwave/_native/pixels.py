@@ -271,3 +271,42 @@ def _spread(
             out[y * width + x] = (
                 max(line[x], line[x + 1], line[x + 2]) if highest else min(line[x], line[x + 1], line[x + 2])
             )
+
+
+def distances_from(lines: cython.const[cython.uchar][:, :, ::1], colour: tuple, cap: cython.uchar) -> tuple:
+    """How far each of `lines[line, pixel, RGBX]` is from a colour, in the channel that differs most.
+
+    Also gives each line's sum of those distances, capped, and its highest channel.
+    """
+    if lines.shape[2] != 4:
+        raise ValueError("distances_from needs four channels")
+    distances, sums = (
+        np.empty((lines.shape[0], lines.shape[1]), np.uint8),
+        np.empty((2, lines.shape[0]), np.intc),
+    )
+    out: cython.uchar[:, ::1] = distances
+    of_lines: cython.int[:, ::1] = sums
+    red: cython.uchar = colour[0]
+    green: cython.uchar = colour[1]
+    blue: cython.uchar = colour[2]
+    x: Size
+    y: Size
+    for y in range(lines.shape[0]):
+        pixel, row = cython.address(lines[y, 0, 0]), cython.address(out[y, 0])
+        total: cython.int = 0
+        highest: cython.uchar = 0
+        for x in range(lines.shape[1]):
+            r: cython.uchar = pixel[4 * x]
+            g: cython.uchar = pixel[4 * x + 1]
+            b: cython.uchar = pixel[4 * x + 2]
+            distance: cython.uchar = max(_apart(r, red), _apart(g, green), _apart(b, blue))
+            row[x], total, highest = distance, total + min(distance, cap), max(highest, r, g, b)
+        of_lines[0, y], of_lines[1, y] = total, highest
+    return distances, sums[0], sums[1]
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _apart(a: cython.uchar, b: cython.uchar) -> cython.uchar:
+    return max(a, b) - min(a, b)

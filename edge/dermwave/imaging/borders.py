@@ -7,12 +7,16 @@ plain, but it fades out. Bands are peeled in rounds, as one may lie inside anoth
 `python -m dermwave_bench.experiments.borders` measures what a change to a constant here does.
 """
 
+import math
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+
+from dermwave._native.pixels import distances_from
+from dermwave.imaging.decode import as_rgbx
 
 Pixel: TypeAlias = tuple[int, ...] | list[int]
 
@@ -110,32 +114,32 @@ def _is_plain(edge: list[Pixel]) -> bool:
     return brightness[-1 - strays] - brightness[strays] <= spread
 
 
-def _lines_from(side: int, image: Image.Image, box: Box) -> NDArray[np.int16]:
-    """Samples of every line parallel to a side, from that side inwards: [channel, line, sample]."""
+def _lines_from(side: int, image: Image.Image, box: Box) -> NDArray[np.uint8]:
+    """Samples of every line parallel to a side, from that side inwards: [line, sample, RGBX]."""
     (width, height), is_row = box.size, side % 2
     size = (_LINE_SAMPLES, height) if is_row else (width, _LINE_SAMPLES)
-    samples = np.asarray(image.resize(size, Image.Resampling.NEAREST, box).convert("RGB"))
-    lines = samples.transpose((2, 0, 1) if is_row else (2, 1, 0))
-    return np.ascontiguousarray(lines if side < 2 else lines[:, ::-1], np.int16)
+    samples = as_rgbx(image.resize(size, Image.Resampling.NEAREST, box).convert("RGB")).view(np.uint32)
+    lines = samples if is_row else samples.swapaxes(0, 1)
+    return np.ascontiguousarray(lines if side < 2 else lines[::-1]).view(np.uint8)
 
 
-def _band_depth(lines: NDArray[np.int16]) -> int:
+def _band_depth(lines: NDArray[np.uint8]) -> int:
     """How many of the first lines belong to a band of the first one's colour."""
-    colour = np.sort(lines[:, 0])[:, _LINE_SAMPLES // 2]
-    distances = np.abs(lines - colour[:, None, None]).max(axis=0)
-    profile = distances.clip(max=_FAR).mean(axis=1)
+    colour = tuple(np.sort(lines[0, :, :3], axis=0)[_LINE_SAMPLES // 2].tolist())
+    distances, sums, brightest = distances_from(lines, colour, _FAR)
+    profile = sums / _LINE_SAMPLES
     # Half of all that differs from the band lies before this line, so it is in the photo.
     middle = int(np.searchsorted(profile.cumsum(), profile.sum() / 2))
     if not 0 < middle < len(profile) - 3:
         return 0
     depth = _straight_edge(distances, profile[: middle + 2])
-    if colour.max() <= BLACK:
-        (black_lines,) = np.nonzero(lines[:, :middle].max(axis=(0, 2)) <= BLACK)
+    if max(colour) <= BLACK:
+        (black_lines,) = np.nonzero(brightest[:middle] <= BLACK)
         depth = max(depth, int(black_lines.max(initial=-1)) + 1)
     return depth
 
 
-def _straight_edge(distances: NDArray[np.int16], profile: NDArray[np.float64]) -> int:
+def _straight_edge(distances: NDArray[np.uint8], profile: NDArray[np.float64]) -> int:
     """The photo's first line, or 0 if the band's colour only fades. `profile` ends inside the photo."""
     # A caption's text stands out for some lines only, and the photo for good.
     lasting = np.minimum.accumulate(profile[::-1])[::-1]
@@ -147,13 +151,19 @@ def _straight_edge(distances: NDArray[np.int16], profile: NDArray[np.float64]) -
     return 0
 
 
-def _ends_band(distances: NDArray[np.int16], first: int) -> bool:
+def _ends_band(distances: NDArray[np.uint8], first: int) -> bool:
     """Whether the lines before this one are mostly of one colour, which stops here along a straight edge."""
     # JPEG and resizing smear an edge over the line on each side of it.
-    stepping = (distances[first + 1] >= 2 * distances[max(first - 2, 0)] + _STEP).mean()
-    photo_width = (distances >= distances[0].mean() + _STEP).mean(axis=1).max()
-    if stepping <= max(_STRAIGHT * photo_width, _SHORTEST_EDGE):
+    before, after = distances[[max(first - 2, 0), first + 1]].astype(int)
+    stepping = np.count_nonzero(after >= 2 * before + _STEP) / _LINE_SAMPLES
+    if stepping <= _SHORTEST_EDGE or stepping <= _STRAIGHT * _photo_width(distances):
         return False
     # Smooth skin can end at a ruler. A band is flatter, unless it is too thin to be clear of ringing.
-    noise = max(_NOISE, _RINGING * distances[first + 1].mean())
-    return first <= _JPEG_BLOCK or bool((distances[:first] <= noise).mean() > _FLAT)
+    noise = max(_NOISE, _RINGING * after.mean())
+    return first <= _JPEG_BLOCK or bool((distances[:first] <= math.floor(noise)).mean() > _FLAT)
+
+
+def _photo_width(distances: NDArray[np.uint8]) -> float:
+    """The largest share of any line that stands out from the band."""
+    stands_out = distances >= math.ceil(distances[0].mean() + _STEP)  # With a whole number it stays in bytes.
+    return float(stands_out.sum(axis=1, dtype=np.uint8).max() / _LINE_SAMPLES)

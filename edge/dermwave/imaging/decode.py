@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from dermwave.errors import PhotoError
@@ -120,6 +121,11 @@ def to_8_bits(image: Image.Image) -> Image.Image:
         image = image.copy()
         del image.info["transparency"]
     return image if image.mode in ("RGB", "CMYK") else image.convert("RGB")
+
+
+def as_rgbx(image: Image.Image) -> NDArray[np.uint8]:
+    """An RGB image's pixels as Pillow holds them, with a fourth channel that means nothing."""
+    return np.frombuffer(image.tobytes("raw", "RGBX"), np.uint8).reshape(image.height, image.width, 4)
 
 
 def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:

@@ -78,7 +78,7 @@ class _Target(NamedTuple):
 
     def frame(self, picture: _Picture) -> Frame:
         image, fitted = picture.image, self.fitted(picture.full_size)
-        rgb = approximate(_as_rgbx(image), fitted) if self.is_halved else _resize(image, fitted)
+        rgb = approximate(decode.as_rgbx(image), fitted) if self.is_halved else _resize(image, fitted)
         enlargement = scale_to_fit(picture.full_size, self.size)
         return Frame(rgb, self.size, enlargement, picture.has_few_colours, self.is_halved)
 
@@ -189,8 +189,4 @@ def _landscape(
 
 
 def _resize(image: Image.Image, size: Size) -> NDArray[np.uint8]:
-    return np.asarray(image if image.size == size else resampling.resize(_as_rgbx(image), *size))
-
-
-def _as_rgbx(image: Image.Image) -> NDArray[np.uint8]:
-    return np.frombuffer(image.tobytes("raw", "RGBX"), np.uint8).reshape(image.height, image.width, 4)
+    return np.asarray(image if image.size == size else resampling.resize(decode.as_rgbx(image), *size))

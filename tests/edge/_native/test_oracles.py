@@ -162,3 +162,12 @@ def test_curvature(step):
     magnitudes = np.abs(ndimage.laplace(plane.astype(float)))[1:-1:step, 1:-1:step]
     weights = noise(*magnitudes.shape)
     assert as_map(weights).curvature(plane, step) == pytest.approx((magnitudes * weights).sum(), rel=1e-5)
+
+
+def test_distances_from_a_colour():
+    lines = RANDOM.integers(0, 256, (5, 64, 4), np.uint8)
+    expected = np.abs(lines[..., :3] - np.array([10, 200, 90])).max(axis=2)
+    distances, capped_sums, highest = pixels.distances_from(lines, (10, 200, 90), 64)
+    np.testing.assert_array_equal(distances, expected)
+    np.testing.assert_array_equal(capped_sums, expected.clip(max=64).sum(axis=1))
+    np.testing.assert_array_equal(highest, lines[..., :3].max(axis=(1, 2)))
