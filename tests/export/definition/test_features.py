@@ -9,6 +9,7 @@ import pywt
 
 from dermwave import packet_energies
 from dermwave.features import find_feature_set
+from dermwave.wavelets import FilterBank
 from dermwave_export.definition import paper
 from dermwave_export.definition.lesion.features import features, find_lesion
 from dermwave_export.definition.screening import FEATURE_SETS
@@ -28,6 +29,7 @@ def errors(photo, bank):
     compiled, defined = LESION.prepare(frame), find_lesion(planes_of(frame))
     for ours, theirs in zip(defined.outline, compiled.outline, strict=True):
         np.testing.assert_allclose(ours, np.asarray(theirs), atol=2e-3)
+        assert np.min(ours) == pytest.approx(np.min(np.asarray(theirs)), rel=1e-2, abs=0)
     names, row = features(defined, bank)
     assert names == LESION.names
     return np.abs(row - LESION.extract(frame, bank))
@@ -84,14 +86,16 @@ def test_paper_features(odd_photos, name):
 
 def test_packet_energies_of_every_wavelet_follow_the_kernels_rounding(mole):
     smooth = np.ascontiguousarray(np.asarray(mole)[:48, :64, 1] // 4)
-    for wavelet in pywt.wavelist(kind="discrete"):
-        if pywt.Wavelet(wavelet).dec_len <= 32:
-            bank = filter_bank(wavelet)
-            defined = paper.packet_energies(smooth.astype(np.float32), bank)
-            compiled = packet_energies(smooth, bank)
-            assert np.median(np.abs(defined / compiled - 1)) < 1e-4, wavelet
-            # With long filters, float32 rounds about one sample in a thousand the other way.
-            np.testing.assert_allclose(defined, compiled, atol=0.02, err_msg=wavelet)
+    banks = [filter_bank(name) for name in pywt.wavelist(kind="discrete") if pywt.Wavelet(name).dec_len <= 32]
+    # No real wavelet reaches the limits on a filter's largest tap and on the sum of its taps.
+    unit = 1 << 22
+    banks.append(FilterBank("one tap", (0, 4 * unit, 0, 0), (0, -unit, unit, 0)))
+    banks.append(FilterBank("many taps", (unit,) * 10, (unit, -unit) * 5))
+    for bank in banks:
+        defined, compiled = paper.packet_energies(np.float32(smooth), bank), packet_energies(smooth, bank)
+        assert np.isclose(defined, compiled, rtol=1e-4).mean() > 0.6, bank.name
+        # With long filters, float32 rounds about one sample in a thousand the other way.
+        np.testing.assert_allclose(defined, compiled, rtol=1e-3, atol=0.02, err_msg=bank.name)
 
 
 def test_every_name_can_be_looked_up():

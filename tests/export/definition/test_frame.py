@@ -37,3 +37,12 @@ def test_one_pixel_in_any_row_can_be_the_colour_too_many(colours, row):
     photo = palette[np.random.default_rng(1).integers(0, 256, (300, 400))]
     photo[row, 7] = palette[colours - 1]
     assert half_frame(photo).has_few_colours == read_frame(photo).has_few_colours == (colours == 256)
+
+
+@pytest.mark.parametrize("band", [(0, 0), (60, 0), (0, 60)])
+def test_a_shrunk_photos_colours_count_only_if_it_was_cropped(band):
+    random = np.random.default_rng(0)
+    means = np.kron(random.integers(60, 190, (300, 600, 1)), np.ones((2, 2, 3)))
+    ripples = np.kron(random.integers(0, 9, (300, 600, 3)), [[[1], [-1]], [[-1], [1]]])
+    photo = np.pad(np.uint8(means + ripples), [(band[0], 0), (band[1], 0), (0, 0)], constant_values=255)
+    assert half_frame(photo).has_few_colours == read_frame(photo, halved=True).has_few_colours == any(band)
