@@ -118,13 +118,14 @@ class Inbox:
         return f"{name}/" not in self._listings and os.path.isdir(self._root + name)
 
     def _timed_survey(self, thorough: bool) -> tuple[list[str], float]:
-        """With the pause that makes up for its cost. Listing a folder that has new files is not idling."""
-        started, cpu_started = time.monotonic(), time.process_time()
+        """With the pause that makes up for its cost. Listing a folder that has changed is not idling."""
+        started, cpu_started, before = time.monotonic(), time.process_time(), self._listings
         found = self.survey(thorough)
         earned = max(
             (time.process_time() - cpu_started) / _CPU_SHARE, (time.monotonic() - started) / _WAITING_SHARE
         )
-        return found, max(_LEAST_PAUSES[thorough], earned if thorough or not found else 0)
+        was_idle = thorough or all(listing is before.get(name) for name, listing in self._listings.items())
+        return found, max(_LEAST_PAUSES[thorough], earned if was_idle else 0)
 
 
 def _events(folder: str) -> Iterator[list[str]]:
