@@ -25,7 +25,7 @@ from dermwave.model.screening import refusal
 from dermwave.wavelets import packet_magnitudes, undecimated_bands
 from dermwave_bench.rivals import contenders
 
-_CLOCK_OFFSET = 0x646572  # See counter.c.
+CLOCK_OFFSET = 0x646572  # See counter.c.
 _REPEATS_IN_A_ROW = 10
 FRAME_WORK = "568x426 frame to verdict"
 DECODE_ALONE = "scaled decode alone"
@@ -143,7 +143,7 @@ def _agrees(answer: np.ndarray[Any, Any], expected: np.ndarray[Any, Any], conten
 def _instruction_clock() -> Iterator[Callable[[], int]]:
     """The count so far. Without QEMU's counter the file stays empty, and the clock stands at 0."""
     with tempfile.TemporaryFile() as file:
-        yield lambda: int.from_bytes(os.pread(file.fileno(), 8, _CLOCK_OFFSET), "little")
+        yield lambda: int.from_bytes(os.pread(file.fileno(), 8, CLOCK_OFFSET), "little")
 
 
 def scores(job: dict[str, Any]) -> list[float | None]:
