@@ -110,4 +110,4 @@ def has_few_colours(photo: Array) -> Array:
         seen = xp.unique_values(xp.concat([seen, colours_in(turn)]))
         return seen, (length(seen, 0) <= 256) & (turn + 1 < height)
 
-    return length(iterate(colours_in(xp.asarray(0)), add_row), 0) <= 256
+    return length(iterate(colours_in(xp.asarray(0))[:1], add_row), 0) <= 256

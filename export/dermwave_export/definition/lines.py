@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from dermwave_export.definition.arrays import Array, length, namespace, rounded, single
+from dermwave_export.definition.arrays import Array, length, namespace, single
 
 Edge: TypeAlias = Callable[[Array, Array], Array]
 """Takes indices that may lie past the ends of `count` lines, and gives the lines that stand for them."""
@@ -48,11 +48,6 @@ def weighed(rows: Array, weights: Array | Sequence[float]) -> Array:
     if weights.ndim == 1:
         return xp.matmul(weights, single(rows))
     return xp.squeeze(xp.matmul(weights[..., None, :], single(rows)), axis=-2)
-
-
-def halved(planes: Array, offsets: Sequence[int], weights: Sequence[float]) -> Array:
-    """Every second row of a filtered image, rounded."""
-    return rounded(weighed(windows(planes, offsets, step=2), weights))
 
 
 def separably(down_rows: Callable[[Array], Array], planes: Array) -> Array:

@@ -70,15 +70,16 @@ def approximate(planes: Array, width: Array, height: Array) -> Array:
     Blocks of 2x2 are averaged while the width allows it, as a JPEG's decoder would. `_resample_rows` does the
     rest: first the rows, then the columns.
     """
+    xp = namespace(planes)
 
     def is_twice_as_wide(planes: Array) -> Array:
         return real(length(planes, -1)) >= 2 * width
 
     def halve(planes: Array, _: Array) -> tuple[Array, Array]:
-        half = rounded(separably(lambda rows: weighed(windows(rows, (0, 1), step=2), (0.5, 0.5)), planes))
-        return half, is_twice_as_wide(half)
+        means = separably(lambda rows: weighed(windows(rows, (0, 1), step=2), (0.5, 0.5)), planes)
+        return xp.astype(rounded(means), planes.dtype), is_twice_as_wide(means)
 
-    small = either(is_twice_as_wide(planes), lambda: iterate(single(planes), halve), lambda: single(planes))
+    small = either(is_twice_as_wide(planes), lambda: iterate(planes, halve), lambda: planes)
     return _resample_rows(_resample_rows(small, height).mT, width).mT
 
 

@@ -6,7 +6,7 @@ With logarithms, a change of exposure or white balance only adds a constant.
 from typing import NamedTuple
 
 from dermwave_export.definition.arrays import Array, namespace, rounded
-from dermwave_export.definition.lines import halved, separably
+from dermwave_export.definition.lines import separably, weighed, windows
 from dermwave_export.definition.maps import dilate, erode
 
 UNIT = 2048
@@ -53,7 +53,8 @@ def grey_level(lightness: Array) -> Array:
 
 def reduce(planes: Array) -> Array:
     """Half the size, through the binomial filter (1, 3, 3, 1) / 8. Plain block means would alias."""
-    return separably(lambda rows: halved(rows, (-1, 0, 1, 2), (1 / 8, 3 / 8, 3 / 8, 1 / 8)), planes)
+    offsets, weights = (-1, 0, 1, 2), (1 / 8, 3 / 8, 3 / 8, 1 / 8)
+    return separably(lambda rows: rounded(weighed(windows(rows, offsets, step=2), weights)), planes)
 
 
 def grid_colours(pyramid: Pyramid) -> Colours:
