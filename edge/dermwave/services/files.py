@@ -1,4 +1,4 @@
-"""Writes files that are never seen half-written."""
+"""Writes files that are never seen half-written, and that are safe to open."""
 
 import contextlib
 import os
@@ -38,3 +38,11 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def spreadsheet_cell(value: object) -> object:
+    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
+    is_formula = isinstance(value, str) and value.lstrip(" ").startswith(
+        ("=", "+", "-", "@", "\t", "\r", "\n")
+    )
+    return f"'{value}" if is_formula else value

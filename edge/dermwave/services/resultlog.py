@@ -37,6 +37,9 @@ class ResultLog:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         with contextlib.suppress(OSError, DermwaveError):
             if self._recent and self.path.exists():
                 self.follow()
@@ -80,6 +83,7 @@ class ResultLog:
         write_atomically(file, content)
         self._recent.clear()
         self._reopen()
+        self._as_left = _state(self._file.fileno())
         with contextlib.suppress(PermissionError):  # A USB stick's FAT has no modes.
             file.chmod(mode)
 

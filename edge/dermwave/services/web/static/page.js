@@ -1,68 +1,113 @@
-const WORDS = {
-  waiting: ["Looking…", ""],
-  suspicious: ["Suspicious", "Have a doctor look at this mole. Many moles that get this answer are not melanoma."],
-  not_suspicious: ["Not suspicious in this photo", "This does not rule out melanoma. See a doctor if the mole changes, bleeds or worries you."],
-  unusable: ["This photo cannot be judged", ""],
-  error: ["That did not work", ""],
-};
-const token = new URLSearchParams(location.search).get("token");
+// What each button does. A button names its action in `data-do`.
+
+import { aim } from "./camera.js";
+import { attempt, filter, more, refresh, reveal, search } from "./list.js";
+import * as outbox from "./outbox.js";
+import { ask, newId, showBlob } from "./server.js";
+
 const $ = (id) => document.getElementById(id);
-const post = (path, body) => fetch(path, { method: "POST", body, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+const viewer = $("viewer");
+let pickingFor = null;
 
-function show({ image, verdict, score, reason, threshold, picture, score_text, threshold_text }) {
-  const [title, advice] = WORDS[verdict];
-  $("result").hidden = false;
-  $("result").dataset.verdict = verdict;
-  $("verdict").textContent = title;
-  $("advice").textContent = reason ? `${reason[0].toUpperCase()}${reason.slice(1)}.` : advice;
-  $("name").textContent = image ?? "";
-  $("scale").hidden = score == null;
-  $("picture").hidden = !picture;
-  if (picture) $("picture").src = `data:image/png;base64,${picture}`;
-  if (score == null) return;
-  $("score-bar").style.width = `${100 * score}%`;
-  $("threshold-mark").style.left = `${100 * threshold}%`;
-  $("score").textContent = `Score ${score_text}; suspicious from ${threshold_text}. The score is not your risk.`;
+const moleOf = (card) => ({ mole_id: card.dataset.mole, mole: card.dataset.name });
+const newMole = () => ({ mole_id: newId(), mole: $("name").value.trim() });
+
+function pick(input, card) {
+  pickingFor = card && moleOf(card);
+  input.click();
 }
 
-let latest = 0;
-async function judge(path, image, body) {
-  const turn = ++latest;
-  if ($("viewfinder")) $("viewfinder").hidden = true;
-  show({ verdict: "waiting", image });
-  const answer = await post(`${path}?explain`, body)
-    .then((response) => response.json())
-    .catch(() => ({ verdict: "error", reason: "no answer; check the connection, and that the photo is under 32 MB" }));
-  // A slow answer must not appear under a later photo's name.
-  if (turn === latest) show({ ...answer, image });
+/** Unnamed photos are a mole each. The name is cleared, so that it cannot pass to the next patient. */
+function receive(files, chosen) {
+  if (!files.length) return;
+  const named = chosen ?? ($("name").value.trim() ? newMole() : null);
+  for (const file of files) outbox.add(file, named ?? newMole());
+  if (!chosen) $("name").value = "";
+  $("outbox").scrollIntoView({ block: "nearest" });
 }
 
-$("photo").addEventListener("change", ({ target }) => {
-  const [file] = target.files;
-  if (file) judge("/predict", file.name, file).then(() => (target.value = ""));
+const amend = (method, path, query, opened) =>
+  attempt(() => ask(method, path, query).then(() => (opened ? reveal(opened) : refresh())));
+
+async function showPicture(kind) {
+  const [{ photo }, image, status] = [viewer.dataset, viewer.querySelector("img"), viewer.querySelector("p")];
+  status.textContent = "Loading…";
+  const picture = await ask("GET", `/photos/${photo}/${kind}`).catch((error) => error);
+  if (photo !== viewer.dataset.photo) return;
+  status.textContent = picture.message ?? "";
+  if (picture instanceof Blob) showBlob(image, picture);
+}
+
+const actions = {
+  take: (card) => pick($("take"), card),
+  choose: (card) => pick($("choose"), card),
+  aim(card) {
+    const mole = card ? moleOf(card) : newMole();
+    aim(mole, () => {
+      if (!card && $("name").value.trim() === mole.mole) $("name").value = "";
+      attempt(() => reveal(mole.mole_id));
+    });
+  },
+  more: () => attempt(more),
+  export: () =>
+    attempt(async () => {
+      const href = URL.createObjectURL(await ask("GET", "/records.csv", filter()));
+      Object.assign(document.createElement("a"), { href, download: "dermwave-records.csv" }).click();
+    }),
+  clear: () => confirm("Clear the whole list? This cannot be undone.") && amend("DELETE", "/moles"),
+
+  rename({ dataset }) {
+    const mole = prompt("The patient, and where the mole is:", dataset.name);
+    if (mole !== null) amend("PATCH", `/moles/${dataset.mole}`, { mole });
+  },
+  join: ({ dataset }, { other }) => amend("PATCH", `/moles/${dataset.mole}`, { join: other }, other),
+  deleteMole(card) {
+    const question = `Delete “${card.querySelector("h3").textContent}” with all its photos? This cannot be undone.`;
+    if (confirm(question)) amend("DELETE", `/moles/${card.dataset.mole}`);
+  },
+  save(_, { photos }) {
+    for (const id of photos.split(" ")) outbox.sendAgain(id) || amend("POST", `/photos/${id}`);
+  },
+
+  view(card, { photo, verdict }) {
+    viewer.dataset.photo = photo;
+    viewer.querySelector("img").hidden = true;
+    viewer.querySelector("p").textContent = "";
+    viewer.querySelector("[data-do=explain]").hidden = !verdict.endsWith("suspicious");
+    viewer.querySelector("[data-do=separate]").hidden = card.querySelectorAll("[data-photo]").length < 2;
+    viewer.showModal();
+    if (verdict !== "error") showPicture("outline");
+  },
+  explain: () => showPicture("explanation"),
+  separate() {
+    const mole = { mole_id: newId(), mole: prompt("Which mole is it of? It gets its own verdict.", "") };
+    if (mole.mole !== null) amend("PATCH", `/photos/${viewer.dataset.photo}`, mole, mole.mole_id);
+  },
+  deletePhoto: () =>
+    confirm("Delete this photo? This cannot be undone.") && amend("DELETE", `/photos/${viewer.dataset.photo}`),
+};
+
+addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-do]");
+  if (button) actions[button.dataset.do](button.closest("[data-mole]"), button.dataset);
 });
+for (const input of [$("take"), $("choose")]) {
+  input.addEventListener("change", () => {
+    receive([...input.files], pickingFor);
+    [input.value, pickingFor] = ["", null];
+  });
+}
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {
   event.preventDefault();
-  const [file] = event.dataTransfer.files;
-  if (file) judge("/predict", file.name, file);
+  const card = event.target.closest?.("[data-mole][open]");
+  receive([...event.dataTransfer.files], card && moleOf(card));
 });
+document.querySelector("search").addEventListener("input", () => attempt(search));
+document.addEventListener("visibilitychange", () => document.hidden || attempt(refresh));
+addEventListener("online", outbox.retry);
+outbox.events.addEventListener("judged", ({ detail }) => attempt(() => reveal(detail)));
 
-$("capture")?.addEventListener("click", () => judge("/camera", "camera"));
-$("aim")?.addEventListener("click", async () => {
-  if (!$("viewfinder").hidden) return;
-  latest++;
-  $("result").hidden = true;
-  $("viewfinder").hidden = false;
-  while (!$("viewfinder").hidden) {
-    const response = await post("/camera/preview").catch(() => null);
-    if (!response?.ok) {
-      $("viewfinder").hidden = true;
-      return show({ verdict: "error", reason: "no picture from the camera" });
-    }
-    const previous = $("preview").src;
-    $("preview").src = URL.createObjectURL(await response.blob());
-    URL.revokeObjectURL(previous);
-    await new Promise((resume) => setTimeout(() => requestAnimationFrame(resume), 100));
-  }
-});
+history.replaceState(null, "", "/"); // A cookie has the token now, and it need not be on show.
+await outbox.resume();
+attempt(refresh);
