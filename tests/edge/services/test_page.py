@@ -136,7 +136,7 @@ def test_hostile_names_stay_text_and_are_found_exported_and_deleted(page, served
     (row,) = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
     assert (row["mole"], row["verdict"]) == (f"'{HOSTILE}", "suspicious")
     press(page, "Delete")
-    expect(page.locator("#empty")).to_have_text("No mole matches.")
+    expect(page.get_by_text("No mole matches.")).to_be_visible()
     photo, log = sorted((tmp_path / "records").iterdir())
     assert (json.loads(log.read_text())["mole"], json.loads(log.read_text())["image"]) == (
         "Another",
