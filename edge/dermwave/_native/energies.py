@@ -2,7 +2,8 @@
 """Turns wavelet details into local energies, averaged over the cells of a grid.
 
 The two details at a pixel's four corners give its slope and, by a Haar step, its curvature.
-Curvature tells dark dots from light holes and from lines, which plain magnitudes cannot.
+Curvature tells dots from holes and from lines, which plain magnitudes cannot. Which of the first two
+is "dark" depends on the sign that the wavelet gives its details.
 """
 
 import cython

@@ -45,6 +45,10 @@ def luma_plane(frame: Frame) -> NDArray[np.uint8]:
     return np.pad(luma, [(margin // 2, margin - margin // 2) for margin in margins], mode="symmetric")
 
 
+def _always(_name: str) -> bool:
+    return True
+
+
 VERSION_1 = FeatureSet(
     "paper",
     1,
@@ -52,5 +56,5 @@ VERSION_1 = FeatureSet(
     Luma,
     default_wavelet="rbio3.1",  # The paper's own choice.
     filtered_samples=3 * 2 * 568 * 432,  # Levels, axes, pixels.
-    shows_novelty=NAMES.__contains__,
+    shows_novelty=_always,
 )

@@ -1,6 +1,7 @@
 """Puts the parts together into a row of features, once for each version."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -88,11 +89,13 @@ def _emphasis_2(name: str) -> float:
     return _emphasis(name) * (0.3 if is_skin_texture else 1) * (0.5 if measured.startswith("packet") else 1)
 
 
+@cache
 def _scaling() -> Scaling:
     """Set by hand on the same three sources, for AUC and steady verdicts. 64 axes lost accuracy."""
     return Scaling({"another_moment": 15.0, "another_camera": 0.5}, 96, tuple(map(_emphasis, Version1.NAMES)))
 
 
+@cache
 def _scaling_2() -> Scaling:
     """The axes and the sources' muting are the best of three each, by mean AUC with a corpus clinic left out.
 
