@@ -4,11 +4,8 @@ python -m dermwave_bench.experiments.desktop 2000,20000 DATA...
 """
 
 import csv
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +14,7 @@ import numpy as np
 import onnx
 
 from dermwave import Model
+from dermwave_bench.experiments.commands import seconds_and_bytes
 from dermwave_export.writing import sealed
 from dermwave_train.data import load_dataset
 from dermwave_train.data.dataset import Sample
@@ -26,7 +24,7 @@ from dermwave_train.reports.columns import in_columns
 def main(counts: list[int], data: list[Path]) -> None:
     samples = load_dataset(data).samples
     shuffled = [samples[index] for index in np.random.default_rng(0).permutation(len(samples))]
-    rows = [["photos", "command", "seconds", "CPU seconds", "MB, largest process"]]
+    rows = [["photos", "command", "seconds", "MB"]]
     for count in counts:
         with tempfile.TemporaryDirectory() as folder:
             _write_labels(Path(folder, "labels.csv"), shuffled[:count])
@@ -50,14 +48,8 @@ def _commands(folder: Path) -> Iterator[list[str]]:
     ):
         if arguments[0] == "evaluate":
             _forget_photos(folder / "model.onnx")
-        started = time.perf_counter()
-        command = [sys.executable, "-m", "dermwave", *arguments]
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"dermwave {arguments[0]} failed")
-        figures = time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
-        yield [arguments[0], *(f"{figure:,.0f}" for figure in figures)]
+        seconds, peak = seconds_and_bytes(arguments, folder)
+        yield [arguments[0], f"{seconds:,.1f}", f"{peak / 1e6:,.0f}"]
 
 
 def _forget_photos(path: Path) -> None:

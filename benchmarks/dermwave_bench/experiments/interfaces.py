@@ -22,6 +22,7 @@ from dermwave import Model
 from dermwave.model.explanation import explain
 from dermwave_bench.emulation.guest import Guest
 from dermwave_bench.emulation.wheels import arm_site
+from dermwave_bench.experiments.commands import seconds_and_bytes
 from dermwave_bench.latency import photos
 from dermwave_bench.latency.probe import CLOCK_OFFSET
 from dermwave_bench.mobilenet import mobilenet_files
@@ -104,24 +105,6 @@ def _instructions(guest: Guest, arguments: Sequence[str]) -> int:
     return ended - inherited
 
 
-def _shared_peak(arguments: Sequence[str]) -> int:
-    """The bytes of all its processes on this machine, with a page that they share counted once."""
-    peak, command = 0, [sys.executable, "-m", "dermwave", "predict", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            with contextlib.suppress(OSError, ValueError):  # One of them has just ended.
-                children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-                parent = _memory(process.pid)
-                peak = max(peak, parent["Rss"] + sum(_memory(int(pid))["Private_Dirty"] for pid in children))
-            time.sleep(0.01)
-    return peak
-
-
-def _memory(pid: int) -> dict[str, int]:
-    summary = Path(f"/proc/{pid}/smaps_rollup").read_text()
-    return {name: 1024 * int(size) for name, size in re.findall(r"(\w+): +(\d+) kB", summary)}
-
-
 def measure_folders(paths: list[Path]) -> Iterator[list[str]]:
     guest = Guest("cortex-a72", arm_site())
     _instructions(guest, [str(paths[0])])  # Python compiles what it imports.
@@ -129,7 +112,7 @@ def measure_folders(paths: list[Path]) -> Iterator[list[str]]:
     for count in FOLDER_SIZES:
         for jobs in ("1", "4"):
             arguments = ["--jobs", jobs, *map(str, paths[:count])]
-            figures = _instructions(guest, arguments), _shared_peak(arguments)
+            figures = _instructions(guest, arguments), seconds_and_bytes(["predict", *arguments])[1]
             yield [str(count), jobs, *(f"{figure / 1e6:,.0f}" for figure in figures)]
 
 

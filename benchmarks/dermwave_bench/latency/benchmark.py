@@ -22,12 +22,12 @@ FORMAT_VERSION = 1
 EMULATED_REPEATS, NATIVE_REPEATS = 5, 100
 PORTABLE = "portable graph"
 COLD_WORK = "cold start to one verdict"
+COLD_JSON_WORK = "cold start to one JSON verdict"
+"""Unlike a table, it names the model by its SHA-256."""
 IMPORTS_ALONE = "importing numpy, Pillow and onnxruntime"
 
 _IMPORTS = "import numpy, PIL.Image, onnxruntime"
-_PREDICT = (
-    "import sys; from dermwave.cli import main; sys.exit(main(['predict', {photo!r}, '--model', {file!r}]))"
-)
+_PREDICT = "import sys; from dermwave.cli import main; sys.exit(main({arguments!r}))"
 _RIVAL = "from dermwave_bench.rivals.contenders import set_up; set_up({kind!r}, {file!r})({photo!r})"
 
 
@@ -112,10 +112,12 @@ class Benchmark:
         scripts = {name: _script(*recipe, photo) for name, recipe in recipes.items()}
         scripts[IMPORTS_ALONE] = _IMPORTS
         repeats = 1 if self.machine.guest else NATIVE_REPEATS // 10 + 1
-        return [
+        timings = [
             {"work": COLD_WORK, "contender": name, **self.machine.cold_start(script, repeats)}
             for name, script in scripts.items()
         ]
+        with_id = self.machine.cold_start(_script(*recipes["dermwave"], photo, "jsonl"), repeats)
+        return [*timings, {"work": COLD_JSON_WORK, "contender": "dermwave", **with_id}]
 
     def _memory(
         self, recipes: dict[str, tuple[str, str]], jpegs: dict[str, Path], folder: Path
@@ -137,8 +139,10 @@ class Benchmark:
         ]
 
 
-def _script(kind: str, file: str, photo: Path) -> str:
-    return (_PREDICT if kind == "dermwave" else _RIVAL).format(kind=kind, file=file, photo=str(photo))
+def _script(kind: str, file: str, photo: Path, form: str = "table") -> str:
+    if kind == "dermwave":
+        return _PREDICT.format(arguments=["predict", str(photo), "--model", file, "--format", form])
+    return _RIVAL.format(kind=kind, file=file, photo=str(photo))
 
 
 def _summarised(timing: dict[str, Any]) -> dict[str, Any]:

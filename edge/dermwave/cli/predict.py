@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    model = Model.load(arguments.model)
+    model = Model.load(arguments.model, with_id=arguments.format != "table")
     photos = [photo for path in arguments.paths for photo in _photos_at(path)]
     judge = _explaining(model, arguments.explain) if arguments.explain else model.predict
     predictions: Iterable[Prediction] = _with_progress(

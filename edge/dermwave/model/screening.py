@@ -1,6 +1,5 @@
 """A model file and the verdicts that it gives."""
 
-import hashlib
 import math
 import os
 from collections.abc import Iterable
@@ -39,6 +38,12 @@ def refusal(
     return reason or (UNFAMILIAR if novelty and not novelty.is_familiar(row, would_clear) else None)
 
 
+def _id_of(file: bytes) -> str:
+    import hashlib
+
+    return hashlib.sha256(file).hexdigest()[:12]
+
+
 class Model:
     """Judges photos.
 
@@ -46,7 +51,7 @@ class Model:
     'suspicious'
     """
 
-    def __init__(self, file: bytes | Path) -> None:
+    def __init__(self, file: bytes | Path, with_id: bool = True) -> None:
         """Takes a model file, or its content. Raises ModelError for one that is not sound."""
         # Once glibc has freed a block this large, it keeps each photo's buffers for the next. Else it
         # gives them back, and faulting them in again takes a third of a prediction's time.
@@ -69,13 +74,18 @@ class Model:
         # Had the file been replaced meanwhile, it would fail the checksum that the session holds.
         content = file if isinstance(file, bytes) else file.read_bytes()
         self.metadata = Metadata.from_properties(properties, content)
-        self.id = hashlib.sha256(content).hexdigest()[:12]
+        self.id = _id_of(content) if with_id else ""
         """What each prediction names it by."""
-        self.gate: Gate | None = Model.load().gate if self.metadata.gate == BORROWED else self.metadata.gate
+        self.gate: Gate | None = (
+            Model.load(with_id=False).gate if self.metadata.gate == BORROWED else self.metadata.gate
+        )
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str] | None = None) -> "Model":
-        """The model in this file, or the built-in one."""
+    def load(cls, path: str | os.PathLike[str] | None = None, with_id: bool = True) -> "Model":
+        """The model in this file, or the built-in one.
+
+        Its id adds 4 MB and an eighth to a Pi 4's cold start, so a caller that shows none can do without.
+        """
         path = model_path(path)
         try:
             if path.exists() and not (path.is_file() or path.is_dir()):
@@ -84,7 +94,7 @@ class Model:
                 raise ModelError(f"larger than the limit of {MAX_MODEL_BYTES >> 20} MB")
             path.open("rb").close()  # onnxruntime would not say why it cannot.
             # It keeps for good any bytes that it is given, but takes a name only as UTF-8.
-            return cls(path if str(path).isascii() else path.read_bytes())
+            return cls(path if str(path).isascii() else path.read_bytes(), with_id)
         except (OSError, DermwaveError) as error:
             kind = type(error) if isinstance(error, ModelError) else ModelError
             raise kind(f"cannot use the model {path}: {getattr(error, 'strerror', error)}") from error
