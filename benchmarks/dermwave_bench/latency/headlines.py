@@ -57,7 +57,7 @@ def leads(results: dict[str, Any]) -> str:
 
     unit = "M instructions" if results["emulated"] else "median ms"
     rows = [[unit, subject, "best rival", "rival / ours", "floor", "ours / floor", "the best rival"]]
-    rows += [row(work, costs) for work, costs in verdicts(results).items()]
+    rows += [row(work, costs) for work, costs in verdicts(results).items() if subject in costs]
     rows += [row(f"peak MB, {work}", costs) for work, costs in _peaks(results).items() if len(costs) > 1]
     return in_columns(rows)
 
@@ -65,7 +65,7 @@ def leads(results: dict[str, Any]) -> str:
 def on_boards(results: dict[str, Any]) -> dict[str, Any]:
     subject = _subject(results)
     return estimates(
-        {work: costs[subject] * 1e6 for work, costs in verdicts(results).items()},
+        {work: costs[subject] * 1e6 for work, costs in verdicts(results).items() if subject in costs},
         {work: peaks[subject] * 1e6 for work, peaks in _peaks(results).items() if subject in peaks},
     )
 

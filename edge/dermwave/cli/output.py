@@ -7,9 +7,10 @@ import sys
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from dermwave.cli.text import printable, spreadsheet_cell
+from dermwave.cli.text import printable
 from dermwave.model import HEADS, Prediction
 from dermwave.model.rounding import score_text, threshold_text
+from dermwave.services.files import spreadsheet_cell
 
 
 def add_format(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import onnx
@@ -121,3 +122,27 @@ def test_wrong_files_are_named(dermwave, tmp_path, option, cause):
     status, _, err = dermwave("bench", option, tmp_path / "junk")
     assert status == 2
     assert cause in err
+
+
+def test_a_portable_file_is_timed_and_predict_names_the_model_to_use(
+    dermwave, model, clinic, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(benchmark, "NATIVE_REPEATS", 1)
+    file = tmp_path / "portable.onnx"
+    stand_in = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["" : 15]>
+        brightness (uint8[height, width, 3] image) => (float score) {
+            levels = Cast<to = 1>(image)
+            score = ReduceMean<keepdims = 0>(levels)
+        }""")
+    helper.set_model_props(stand_in, {"dermwave.reasons": "[]", "dermwave.model": model.id})
+    onnx.save(stand_in, file)
+    status, out, _ = dermwave(
+        "bench", "--cpu", "native", "--quick", "--model", file, "--data", clinic, "--limit", 4
+    )
+    assert status == 0
+    assert re.search(r"median ms +portable graph +best rival.*\n568x426 frame to verdict.* dermwave\n", out)
+    assert "largest score difference from host: 0\n" in out
+    status, _, err = dermwave("predict", clinic, "--model", file)
+    assert status == 2
+    assert re.search(f"portable file.*{model.id}", err)

@@ -1,3 +1,8 @@
+import hashlib
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
 import pytest
 
 from dermwave import Model, ModelError
@@ -49,3 +54,19 @@ def test_the_built_in_model_is_small_and_carries_its_credits(model):
     assert len(FILE) < 3_000_000
     assert "non-commercial" in model.metadata.card["licence"]
     assert "Hospital Clínic de Barcelona" in str(model.metadata.card["credits"])
+
+
+@pytest.mark.parametrize("name", ["mine.ort", "modèle.onnx", os.fsdecode(b"mod\xe8le.onnx")], ids=ascii)
+def test_a_model_opens_under_any_name(tmp_path, name):
+    (tmp_path / name).write_bytes(FILE)
+    assert Model.load(tmp_path / name).id == hashlib.sha256(FILE).hexdigest()[:12]
+
+
+def test_a_model_without_its_id_gives_the_same_score(model, mole):
+    assert Model.load(with_id=False).predict(mole) == replace(model.predict(mole), model="")
+
+
+def test_threads_may_share_a_model(model):
+    moles = [draw_lesion(seed) for seed in range(4)]
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(model.predict, moles)) == list(map(model.predict, moles))

@@ -12,9 +12,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from dermwave.cli.text import spreadsheet_cell
 from dermwave.errors import DermwaveError
-from dermwave.services.files import write_atomically
+from dermwave.services.files import spreadsheet_cell, write_atomically
 
 Kind: TypeAlias = Literal["run", "study", "comparison", "evaluation"]
 

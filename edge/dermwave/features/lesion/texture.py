@@ -27,7 +27,7 @@ NAMES = tuple(
 
 def texture_maps(pyramid: Pyramid, regions: Regions, bank: FilterBank, transform: Transform) -> list[Map]:
     """In the order of NAMES."""
-    columns, doubled_angle, maps = pyramid.eighth.shape[-1], np.array(regions.harmonics[2]), []
+    columns, doubled_angle, maps = pyramid.eighth.shape[-1], np.stack(regions.harmonics[2]), []
     for planes, count in zip(pyramid, PLANES_BY_LEVEL.values(), strict=True):
         cell = planes.shape[-1] // columns
         sums = transform.cell_energies(transform.undecimated_bands(planes[:count], bank), cell, columns)

@@ -29,7 +29,7 @@ def score_drops(model: Model, lesion: Lesion, score: float) -> NDArray[np.float3
         rgb[top:bottom, left:right] = np.asarray(patch)
         return features.extract(frame._replace(rgb=rgb), bank)
 
-    parts = np.array([part.blur(_FEATHER) for part in maps_of(_divide(inside))])
+    parts = np.stack([part.blur(_FEATHER) for part in maps_of(_divide(inside))])
     drops = np.nan_to_num(score - model.score([row_without(part) for part in parts]))
     return np.asarray(np.einsum("p,pyx->yx", drops, parts), np.float32)
 

@@ -26,8 +26,8 @@ def draw_photo(page: Page, lesion: Lesion, drops: NDArray[np.float32], threshold
     strength = drops.clip(0) / max(float(drops.max()), threshold / 2)
     photo = Image.fromarray(frame.rgb)
     photo.paste(TINT, mask=over_frame(frame, strength * (255 * _OPACITY)))
-    _draw_contour(photo, over_frame(frame, strength * 255), TINT)
-    _draw_contour(photo, over_frame(frame, np.asarray(lesion.outline.lesion).clip(0, 1) * 255), OUTLINE)
+    draw_contour(photo, over_frame(frame, strength * 255), TINT)
+    draw_contour(photo, over_frame(frame, np.asarray(lesion.outline.lesion).clip(0, 1) * 255), OUTLINE)
     page.add(photo)
     page.skip()
     parts = (
@@ -60,7 +60,7 @@ def _at_full_size(frame: Frame) -> Frame:
     return frame._replace(rgb=np.asarray(enlarged), is_halved=False)
 
 
-def _draw_contour(photo: Image.Image, levels: Image.Image, colour: str) -> None:
+def draw_contour(photo: Image.Image, levels: Image.Image, colour: str) -> None:
     """A line around all that is above a half."""
     if not (held := levels.point(_ABOVE_HALF).getbbox()):
         return
