@@ -8,7 +8,6 @@ from dataclasses import asdict
 from datetime import datetime
 from types import TracebackType
 from typing import Any, cast
-from urllib.parse import urlsplit
 
 from tornado.web import HTTPError, RequestHandler
 
@@ -60,7 +59,7 @@ class Handler(RequestHandler):
         if token:
             self._check_token(token)
         # A web site can point its own name at this machine, but it cannot take one of these.
-        elif urlsplit(f"//{self.request.host}").hostname not in LOCAL_NAMES:
+        elif self.request.host_name.strip("[]") not in LOCAL_NAMES:
             raise RefusalError(403, "open this page as localhost")
 
     def _check_token(self, token: str) -> None:
