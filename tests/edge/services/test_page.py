@@ -221,6 +221,14 @@ def test_a_silent_server_and_a_full_disk(page, serving, choose, tmp_path):
         expect(page.locator("#moles summary")).to_contain_text("Saved")
         assert len(list((tmp_path / "records").iterdir())) == 2
 
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
+        choose("not_suspicious")
+        expect(page.locator(".notice")).to_contain_text("Not saved")
+        server.kill()
+    with serving("--save", tmp_path / "records", "--port", urlsplit(link).port):
+        page.reload()  # Only the browser still has the second photo.
+        expect(page.locator("#moles .facts")).to_have_text([re.compile("Saved")] * 2)
+
 
 def test_the_camera_fails_returns_and_is_held_still(page, served, model, mole):
     plugged_in, moving = threading.Event(), threading.Lock()

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from dermwave import DermwaveError
+from dermwave.services.files import dated_name
 from dermwave.services.records.folder import LOG_NAME
 from dermwave.services.records.record import Label
 from dermwave.services.records.register import Register
@@ -92,10 +93,11 @@ def test_a_save_that_was_cut_off_is_finished_or_undone(add, tmp_path):
     with opened(tmp_path) as register:
         name = add(register, "a", "m").prediction.image
     (tmp_path / name).rename(tmp_path / f".{name}.partial")
-    (tmp_path / ".never-logged.jpg.partial").write_bytes(b"half")
-    (tmp_path / "from-an-older-release.jpg").write_bytes(b"kept")
+    not_ours = {dated_name(".jpg"), ".download.partial"}
+    for other in (f".{dated_name('.jpg')}.partial", ".0123456789abcdef.partial", *not_ours):
+        (tmp_path / other).touch()
     with opened(tmp_path):
-        assert {path.name for path in tmp_path.iterdir()} == {name, LOG_NAME, "from-an-older-release.jpg"}
+        assert {path.name for path in tmp_path.iterdir()} == {name, LOG_NAME, *not_ours}
 
 
 def test_a_folder_that_cannot_be_made_yet_is_tried_again(add, tmp_path):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,8 @@ from dermwave.services.resultlog import Result, ResultLog
 
 LOG_NAME = "dermwave-records.jsonl"
 _UNFINISHED = ".partial"
+# A photo's, and `write_atomically`'s copy of the log. Other programs' are not ours to remove.
+_OUR_UNFINISHED = re.compile(rf"\.([\d_-]{{20}}[0-9a-f]{{6}}\.\w+|[0-9a-f]{{16}})\{_UNFINISHED}")
 
 
 class RecordFolder:
@@ -37,7 +40,7 @@ class RecordFolder:
         for unfinished in self.path.glob(f".*{_UNFINISHED}"):
             if unfinished.stem[1:] in logged:
                 unfinished.replace(self.path / unfinished.stem[1:])
-            else:
+            elif _OUR_UNFINISHED.fullmatch(unfinished.name):
                 unfinished.unlink()
         return records
 

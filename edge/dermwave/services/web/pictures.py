@@ -21,13 +21,8 @@ def outlined(model: Model, photo: Photo) -> bytes:
     """The view, with a line around the lesion if one is found."""
     picture, (_, evidence) = Image.fromarray(read_frame(photo).rgb), model.examine(photo)
     if evidence:
-        lesion = over_frame(
-            evidence.lesion.frame, np.asarray(evidence.lesion.outline.lesion).clip(0, 1) * 255
-        )
-        inside = (
-            lesion.resize(picture.size)
-            .filter(ImageFilter.BoxBlur(2))
-            .point(lambda value: 255 * (value > 127))
-        )
+        cells = np.asarray(evidence.lesion.outline.lesion).clip(0, 1) * 255
+        levels = over_frame(evidence.lesion.frame, cells).resize(picture.size)
+        inside = levels.filter(ImageFilter.BoxBlur(2)).point(lambda level: 255 * (level > 127))
         picture.paste(OUTLINE, mask=inside.filter(ImageFilter.FIND_EDGES).filter(ImageFilter.MaxFilter(3)))
     return encode(np.asarray(picture), "JPEG", _QUALITY)

@@ -109,5 +109,5 @@ addEventListener("online", outbox.retry);
 outbox.events.addEventListener("judged", ({ detail }) => attempt(() => reveal(detail)));
 
 history.replaceState(null, "", "/"); // A cookie has the token now, and it need not be on show.
-await outbox.resume();
 attempt(refresh);
+outbox.resume().then(() => outbox.judgedEntries().length && attempt(refresh));
