@@ -1,13 +1,13 @@
 """The pictures that the page shows of a photo. None is ever written to a disk."""
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image
 
 from dermwave.imaging.encode import encode
 from dermwave.imaging.frame import Photo, read_frame
 from dermwave.model import Model
 from dermwave.model.explanation.overlay import over_frame
-from dermwave.model.explanation.picture import OUTLINE
+from dermwave.model.explanation.picture import OUTLINE, draw_contour
 
 _QUALITY = 88
 
@@ -22,7 +22,5 @@ def outlined(model: Model, photo: Photo) -> bytes:
     picture, (_, evidence) = Image.fromarray(read_frame(photo).rgb), model.examine(photo)
     if evidence:
         cells = np.asarray(evidence.lesion.outline.lesion).clip(0, 1) * 255
-        levels = over_frame(evidence.lesion.frame, cells).resize(picture.size)
-        inside = levels.filter(ImageFilter.BoxBlur(2)).point(lambda level: 255 * (level > 127))
-        picture.paste(OUTLINE, mask=inside.filter(ImageFilter.FIND_EDGES).filter(ImageFilter.MaxFilter(3)))
+        draw_contour(picture, over_frame(evidence.lesion.frame, cells).resize(picture.size), OUTLINE)
     return encode(np.asarray(picture), "JPEG", _QUALITY)

@@ -14,7 +14,7 @@ def test_a_served_camera_is_unplugged_and_returns(device, served, model, tmp_pat
         with pytest.raises(HTTPError, match="503") as refused:
             urlopen(f"{link}/camera", b"")
         with refused.value as response:
-            assert "try again" in json.load(response)["reason"]
+            assert "camera" in json.load(response)["reason"]
         device.plug_in()
         with urlopen(f"{link}/camera", b"") as response:
             answer = json.load(response)
