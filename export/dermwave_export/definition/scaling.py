@@ -16,8 +16,8 @@ from dermwave_export.definition.lines import rows_at, separably, weighed, window
 
 _SHARES = 128
 """A new line is a weighted mean of old ones, with weights in 128ths."""
-_STRIP = 32
-"""A large photo is shrunk by this many new rows at a time, so that it is never all held as floats."""
+_STRIP_PIXELS = 2**19
+"""A large photo is shrunk in strips of about this size, so that it is never all held as floats."""
 
 
 def as_planes(photo: Array) -> Array:
@@ -26,23 +26,28 @@ def as_planes(photo: Array) -> Array:
 
 
 def block_means(photo: Array, box: Array, side: Array) -> Array:
-    """The box of a photo, as the rounded means of blocks of `side` x `side`. The last ones may be smaller."""
+    """The box of a photo, as the rounded means of blocks of `side` x `side`. The last ones may be smaller.
+
+    As in Pillow's `reduce`, the sum of a whole block of 3x3 or 5x5 counts for one less.
+    """
     xp = namespace(photo)
     left, top, right, bottom = (box[index] for index in range(4))
     columns = xp.arange(left, right, side)[:, None] + xp.arange(side)
+    height = xp.ceil(real(bottom - top) / real(side))
+    at_once = whole(xp.minimum(xp.ceil(_STRIP_PIXELS / real(side * length(photo, 1))), height))
 
     def strip(number: Array) -> Array:
-        rows = top + side * (_STRIP * number + xp.arange(_STRIP))[:, None] + xp.arange(side)
+        rows = top + side * (at_once * number + xp.arange(at_once))[:, None] + xp.arange(side)
         pixels = xp.take(photo, xp.minimum(rows, bottom - 1), axis=0)
-        sums = weighed(xp.reshape(pixels, (_STRIP, side, -1)), rows < bottom)
-        sums = xp.reshape(sums.mT, (-1, 3 * _STRIP))
-        sums = xp.reshape(weighed(rows_at(sums, columns), columns < right), (-1, 3, _STRIP))
+        sums = weighed(xp.reshape(pixels, (at_once, side, -1)), rows < bottom)
+        sums = weighed(rows_at(xp.reshape(sums.mT, (-1, 3 * at_once)), columns), columns < right)
         widths, heights = xp.sum(single(columns < right), axis=1), xp.sum(single(rows < bottom), axis=1)
-        means = rounded(sums / xp.clip(widths[:, None, None] * heights, min=1.0))
+        counts = xp.clip(widths[:, None, None] * heights, min=1.0)
+        shortfall = single((counts == single(side * side)) & ((side == 3) | (side == 5)))
+        means = rounded((xp.reshape(sums, (-1, 3, at_once)) - shortfall) / counts)
         return xp.permute_dims(xp.astype(means, xp.uint8), (2, 0, 1))
 
-    height = xp.ceil(real(bottom - top) / real(side))
-    strips = for_each(whole(xp.ceil(height / _STRIP)), strip)
+    strips = for_each(whole(xp.ceil(height / real(at_once))), strip)
     return xp.reshape(strips, (-1, length(columns, 0), 3))[: whole(height), ...]
 
 

@@ -24,9 +24,10 @@ def test_frames_of_real_photos(real_pixels):
         assert_same(half_frame(photo), read_frame(photo, halved=True), str(number))
 
 
-def test_blocks_of_three_are_within_a_grey_level_as_pillow_rounds_them_its_own_way(mole):
-    photo = np.asarray(mole.resize((3500, 700)))
-    assert np.abs(np.moveaxis(whole_frame(photo).planes, 0, 2) - read_frame(photo).rgb).max() <= 1
+@pytest.mark.parametrize("width", [3500, 5702, 7001])
+def test_whole_frames_from_blocks_that_are_no_power_of_two(mole, width):
+    photo = np.asarray(mole.resize((width, 302)))
+    assert_same(whole_frame(photo), read_frame(photo), str(width))
 
 
 @pytest.mark.parametrize("colours", [256, 257])
