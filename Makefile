@@ -3,16 +3,18 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # The labelled photos: a folder of data sets. Tests that need them skip if it is not set.
 DATA ?= $(DERMWAVE_DATA)
+# The model that the browser example judges with.
+MODEL ?= builtin
 BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(wildcard edge/dermwave/_native/*.py)
 # Newer pips keep the constraints of the build's own environment apart.
 INSTALL := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt $(BIN)/python -m pip install --quiet
 NEWEST := build/newest/bin
-TESTS := --numprocesses=auto --dist=loadfile --ignore=tests/arm --ignore=tests/install
+TESTS := --numprocesses=auto --dist=loadfile --ignore=tests/arm --ignore=tests/browser --ignore=tests/install
 
 export ORT_DISABLE_TELEMETRY := 1
 export DERMWAVE_DATA := $(DATA)
 
-.PHONY: demo test test-newest test-arm test-install lint wheels model bench constraints newest
+.PHONY: demo test test-newest test-arm test-browser test-install lint wheels browser model bench constraints newest
 
 demo: $(VENV)/edge.stamp
 	$(BIN)/python examples/draw_synthetic.py build/synthetic.jpg
@@ -33,6 +35,9 @@ constraints: test-newest
 test-arm: $(VENV)/dev.stamp
 	$(BIN)/pytest tests/arm
 
+test-browser: browser
+	$(BIN)/pytest tests/browser
+
 test-install: $(VENV)/dev.stamp
 	$(BIN)/pytest tests/install
 
@@ -44,6 +49,13 @@ lint: $(VENV)/dev.stamp
 
 wheels: $(VENV)/dev.stamp
 	$(BIN)/python -m dermwave_bench.emulation.wheels
+
+browser: $(VENV)/dev.stamp examples/browser/node_modules/.package-lock.json
+	$(BIN)/dermwave export "$(MODEL)" --portable -o build/portable.onnx
+	$(BIN)/python examples/browser/build.py build/portable.onnx build/browser
+
+examples/browser/node_modules/.package-lock.json: examples/browser/package-lock.json
+	cd examples/browser && npm ci --no-audit --no-fund
 
 # A sensitivity of 95% at the hardest clinic would clear fewer than 45% of a screening clinic's harmless lesions.
 model: $(VENV)/dev.stamp
