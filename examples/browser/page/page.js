@@ -4,6 +4,7 @@ import { scoreText } from "./rounding.js";
 const $ = (id) => document.getElementById(id);
 const { words, reasons, threshold, thresholdText } = JSON.parse($("facts").textContent);
 const NO_MODEL = "The model could not be loaded. Connect to the network, and load this page again.";
+const UNREADABLE = "This browser cannot read the file. It may be damaged, or a HEIC or TIFF: use a JPEG or PNG.";
 
 const session = load("portable.onnx").catch(() => null);
 session.then(async (loaded) => {
@@ -19,7 +20,7 @@ function show(file, { verdict, score = NaN, reason = 0 }) {
   $("result").hidden = false;
   $("result").dataset.verdict = verdict;
   $("verdict").textContent = title;
-  $("reason").textContent = reasons[reason];
+  $("reason").textContent = verdict === "error" ? UNREADABLE : reasons[reason];
   $("advice").textContent = advice ?? "";
   $("score").textContent = Number.isNaN(score)
     ? ""

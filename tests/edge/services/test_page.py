@@ -163,6 +163,12 @@ def test_a_referral_prints_on_one_page_however_many_photos(page, served, jpegs):
         "Earlier: 1 Jan 2026",
     ):
         expect(page.locator("main")).to_contain_text(words)
+    for verdict in ["not_suspicious"] * 5 + [
+        "unusable"
+    ]:  # The most words: it was suspicious, and one is left out.
+        page.request.post(f"{link}/photos", params=label | {"time": "2028-01-01"}, data=jpegs[verdict])
+    page.reload()
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="Letter"))) == 1
 
 
 def test_the_token_is_asked_for_once(page, served, choose):
@@ -198,6 +204,53 @@ def test_a_server_that_is_killed_and_restarted_loses_no_verdict(page, serving, c
         assert sorted(page.locator("#moles h3").all_inner_texts()) == ["After", "Renamed"]
 
 
+def test_a_restart_never_leaves_a_mole_judged_on_part_of_its_photos(page, serving, choose):
+    with serving() as (link, server):
+        page.goto(link)
+        choose("suspicious", name="<b>Partly held")
+        expect_list(page, "Suspicious")
+        page.reload()  # The page lets go of that photo.
+        page.click("summary")
+        choose("not_suspicious", button="Choose")
+        expect(page.locator(".score")).to_contain_text("From 2 photos")
+        choose("not_suspicious", name="Held")
+        expect_list(page, "Not suspicious", "Suspicious")
+        server.kill()
+    with serving("--port", urlsplit(link).port):
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        expect(page.locator("#lost li")).to_have_text(["<b>Partly held: Suspicious"])
+        expect(page.locator("#moles h3")).to_have_text(["Held"])
+        assert_nothing_is_cropped(page)
+        press(page, "Noted")
+        expect(page.locator("#lost")).to_be_hidden()
+
+
+def test_the_worst_of_a_batch_is_the_card_that_opens(page, served, choose):
+    page.goto(served())
+    choose("suspicious", "unusable", *["not_suspicious"] * 6)
+    expect(page.locator("#tally")).to_have_text(
+        "8 photos: 1 suspicious, 1 cannot be judged, 6 not suspicious."
+    )
+    expect(page.locator("#moles [open] .verdict")).to_have_text(["Suspicious"])
+    expect(page.locator("#moles [open] .verdict")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("later", ["not_suspicious", "error"])
+def test_a_suspicious_day_is_never_buried(page, served, jpegs, later):
+    """It comes last here, as from a phone whose date is behind."""
+    link = served()
+    for day, verdict in [("04", later), ("03", "suspicious")]:
+        label = {"mole_id": "a" * 32, "time": f"2027-03-{day}T09:00:00+00:00"}
+        page.request.post(f"{link}/photos", params=label, data=jpegs[verdict])
+    page.goto(link)
+    with page.expect_response(re.compile("uncleared=yes")):
+        page.check("#uncleared")
+    expect(page.locator("#moles summary")).to_contain_text("Was suspicious on 3 Mar 2027")
+    expect(page.locator("#moles .notice")).to_contain_text("Check the phone's date")
+    page.goto(f"{link}/moles/{'a' * 32}/referral")
+    expect(page.locator(".card")).to_contain_text("It was suspicious on 3 Mar 2027")
+
+
 def test_a_silent_server_and_a_full_disk(page, serving, choose, tmp_path):
     with serving("--save", tmp_path / "records") as (link, server):
         page.clock.install()
@@ -214,7 +267,7 @@ def test_a_silent_server_and_a_full_disk(page, serving, choose, tmp_path):
             server.send_signal(signal.SIGCONT)
         press(page, "Try again")
         expect_list(page, "Suspicious")
-        expect(page.locator(".notice")).to_contain_text("Not saved. File too large")
+        expect(page.locator("#moles .notice")).to_contain_text("Not saved. File too large")
         assert [path.stat().st_size for path in (tmp_path / "records").iterdir()] == [0]
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, limits)
         press(page, "Save again")
@@ -223,7 +276,7 @@ def test_a_silent_server_and_a_full_disk(page, serving, choose, tmp_path):
 
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
         choose("not_suspicious")
-        expect(page.locator(".notice")).to_contain_text("Not saved")
+        expect(page.locator("#moles .notice")).to_contain_text("Not saved")
         server.kill()
     with serving("--save", tmp_path / "records", "--port", urlsplit(link).port):
         page.reload()  # Only the browser still has the second photo.

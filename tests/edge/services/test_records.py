@@ -68,6 +68,22 @@ def test_names_alone_never_join_moles_but_are_pointed_out(add):
     assert [len(list(register.search(day))) for day in ("2027-03-04", "4 mar", "2026")] == [5, 5, 0]
 
 
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [
+        ("D'Arcy", "d\u2019arcy"),
+        ("O\u2019Neill", "O'Neill"),
+        ("Đorđe Søren Łukasz", "lukasz, dorde soren"),
+        ("", "4 March"),
+    ],
+)
+def test_a_mole_is_found_as_people_type(add, name, typed):
+    register = Register(None)
+    add(register, "a", "m", name=name)
+    add(register, "b", "n", name="Another", time="2026-01-01T09:00+01:00")
+    assert [mole.id for mole in register.search(typed)] == ["m"]
+
+
 def test_a_photo_that_is_sent_again_is_one_record(add, tmp_path):
     with opened(tmp_path) as register:
         assert add(register, "a", "m") == add(register, "a", "m")

@@ -10,7 +10,7 @@ from pathlib import Path
 from dermwave.errors import DermwaveError
 from dermwave.model import Prediction
 from dermwave.services.records.folder import RecordFolder
-from dermwave.services.records.mole import Mole, folded
+from dermwave.services.records.mole import Mole, folded, letters_of
 from dermwave.services.records.record import Label, Record
 
 MAX_UNSAVED = 2_000
@@ -77,10 +77,8 @@ class Register:
 
     def search(self, query: str) -> Iterator[Mole]:
         """The moles that hold each word in their name, a photo's name or a date. The latest come first."""
-        words = folded(query).split()
-        return (
-            mole for mole in reversed(self.moles.values()) if all(word in mole.search_text for word in words)
-        )
+        words = [(word, letters_of(word)) for word in folded(query).split()]
+        return (mole for mole in reversed(self.moles.values()) if all(mole.matches(*word) for word in words))
 
     def namesakes(self, mole: Mole) -> list[Mole]:
         """The moles before it that it may be the same as. Only a person can tell."""

@@ -10,6 +10,7 @@ from dermwave.services.records.record import Record
 from dermwave.services.records.table import as_csv
 from dermwave.services.web.handler import Handler, RefusalError
 from dermwave.services.web.uploads import MAX_UPLOAD_BYTES
+from dermwave.services.web.words import WORDS
 
 _MOLES_SHOWN, _MOST_MOLES_SHOWN = 20, 500
 _GONE = "it was deleted, or the Pi was restarted before it was saved"
@@ -29,7 +30,7 @@ class Listing(Handler):
     def found(self) -> Iterator[Mole]:
         moles = self.clinic.register.search(self.get_argument("q", ""))
         if self.get_argument("uncleared", ""):
-            return (mole for mole in moles if mole.visits[0].prediction.verdict != "not_suspicious")
+            return (mole for mole in moles if mole.needs_follow_up)
         return moles
 
 
@@ -62,11 +63,19 @@ class Moles(Listing):
             "cards": list(cards.items()),
             "has_more": count < len(moles) <= _MOST_MOLES_SHOWN,
             "run": self.clinic.run,
+            "saves": bool(register.path),
             "unsaved": {
-                own_id: {"mole_id": record.label.mole_id, "mole": record.label.mole}
+                own_id: self._about(register.moles[record.label.mole_id])
                 for own_id, record in register.unsaved.items()
             },
         }
+
+    @staticmethod
+    def _about(mole: Mole) -> dict[str, str]:
+        """What the page needs to send a photo again or, if it cannot, to say what was lost."""
+        title = WORDS["verdicts"][mole.visits[0].prediction.verdict]["title"]
+        known_as = mole.name or mole.records[0].label.upload_name
+        return {"mole_id": mole.id, "mole": mole.name, "summary": f"{known_as}: {title}"}
 
 
 class OneMole(Listing):

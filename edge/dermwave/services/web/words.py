@@ -19,6 +19,11 @@ def plain_reason(reason: str) -> str:
     return next((plain for clue, plain in WORDS["reasons"].items() if clue in reason), sentence(reason))
 
 
+def cause_alone(reason: str) -> str:
+    """For a doctor, who is not the one to take the photo again."""
+    return sentence(plain_reason(reason).partition(";")[0].partition(". ")[0])
+
+
 def about_score(score: float, threshold: float) -> str:
     return str(WORDS["score"]).format(score=score_text(score, threshold), threshold=threshold_text(threshold))
 

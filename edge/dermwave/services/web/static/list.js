@@ -29,7 +29,8 @@ export async function refresh() {
   const [turn, judged] = [++latest, outbox.judgedEntries()];
   const answer = await ask("GET", "/moles", { ...filter(), count });
   if (turn !== latest) return;
-  outbox.reconcile(judged, answer);
+  showLost(outbox.reconcile(judged, answer));
+  [$("saving").hidden, $("not-saving").hidden] = [!answer.saves, answer.saves];
   render(answer.cards);
   $("more").hidden = !answer.has_more;
   $("empty").hidden = shown.size > 0;
@@ -54,6 +55,11 @@ export function reveal(id) {
   return refresh();
 }
 
+function showLost(moles) {
+  for (const textContent of moles) $("lost").querySelector("ul").append(Object.assign(document.createElement("li"), { textContent }));
+  if (moles.length) $("lost").hidden = false;
+}
+
 function render(cards) {
   const before = shown;
   shown = new Map(cards.map(([id, html]) => [id, updated(before.get(id), html)]));
@@ -63,9 +69,9 @@ function render(cards) {
   });
   if (!shown.has(toOpen)) return;
   for (const [id, { card }] of shown) card.open = id === toOpen;
-  const summary = shown.get(toOpen).card.querySelector("summary");
-  summary.scrollIntoView({ block: "nearest" });
-  $("spoken").textContent = summary.innerText;
+  const { card } = shown.get(toOpen);
+  ($("lost").hidden ? card : $("lost")).scrollIntoView({ block: "nearest" });
+  $("spoken").textContent = card.querySelector("summary").innerText;
   toOpen = null;
 }
 

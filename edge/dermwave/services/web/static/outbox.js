@@ -8,9 +8,11 @@ const maxBytes = Number(document.querySelector("main").dataset.maxBytes);
 const TOO_LARGE = `The photo is larger than ${maxBytes >> 20} MB. Set the camera to a smaller size.`;
 const entries = new Map();
 let queue = Promise.resolve();
+let lastList = null;
 
-/** Fires "judged", with the mole's id as its detail. */
+/** Fires "judged", with the Pi's answer as its detail. */
 export const events = new EventTarget();
+export const isBusy = () => [...entries.values()].some(({ row, trouble }) => row && !trouble);
 export const judgedEntries = () => [...entries.values()].filter((entry) => !entry.row);
 
 export function add(file, mole) {
@@ -30,17 +32,28 @@ export async function resume() {
 
 export const sendAgain = (id) => entries.has(id) && send(entries.get(id));
 
-/** Brings entries that were judged before the list was asked for into line with it. */
-export function reconcile(judged, { run, unsaved }) {
+/** Brings entries that were judged before the list was asked for into line with it. Returns the moles that a restart lost. */
+export function reconcile(judged, list) {
+  const lost = lostSince(lastList, list);
+  lastList = list;
   for (const entry of judged.filter(({ row, label }) => !row && entries.has(label.id))) {
-    const listed = unsaved[entry.label.id];
-    if (!listed && entry.run === run) forget(entry); // It was saved or deleted since.
+    const listed = list.unsaved[entry.label.id];
+    if (!listed && entry.run === list.run) forget(entry); // It was saved or deleted since.
+    else if (!listed && lost.has(entry.label.mole_id)) forget(entry); // Part of a mole's photos could clear it.
     else if (!listed) send(entry);
     else if (listed.mole_id !== entry.label.mole_id || listed.mole !== entry.label.mole) {
-      Object.assign(entry.label, listed);
+      Object.assign(entry.label, { mole_id: listed.mole_id, mole: listed.mole });
       shelf.put(entry);
     }
   }
+  return [...lost.values()];
+}
+
+/** By their ids, the moles with a photo that neither the Pi nor this page has any longer. */
+function lostSince(before, now) {
+  const unsaved = before && before.run !== now.run ? Object.entries(before.unsaved) : [];
+  const gone = unsaved.filter(([id]) => !entries.has(id) && !now.unsaved[id]);
+  return new Map(gone.map(([, { mole_id, summary }]) => [mole_id, summary]));
 }
 
 export function retry() {
@@ -55,12 +68,12 @@ function send(entry) {
 async function upload(entry) {
   if (entry.file.size >= maxBytes) return show(entry, TOO_LARGE);
   try {
-    const { saved, run, mole_id } = await ask("POST", "/photos", entry.label, entry.file);
-    entry.run = run;
+    const answer = await ask("POST", "/photos", entry.label, entry.file);
+    entry.run = answer.run;
     removeRow(entry);
-    if (saved) forget(entry);
+    if (answer.saved) forget(entry);
     else shelf.put(entry);
-    events.dispatchEvent(new CustomEvent("judged", { detail: mole_id }));
+    events.dispatchEvent(new CustomEvent("judged", { detail: answer }));
   } catch (error) {
     // With no answer at all, those behind it need not each wait to hear the same.
     const failed = error.status ? [entry] : [...entries.values()].filter(({ row }) => row);
@@ -81,6 +94,7 @@ function show(entry, trouble) {
   entry.trouble = trouble;
   entry.row.querySelector("p").textContent = trouble ?? "Looking…";
   entry.row.querySelector(".actions").hidden = !trouble;
+  entry.row.querySelector("button").hidden = trouble === TOO_LARGE;
 }
 
 function removeRow(entry) {

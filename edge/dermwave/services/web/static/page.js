@@ -7,7 +7,14 @@ import { ask, newId, showBlob } from "./server.js";
 
 const $ = (id) => document.getElementById(id);
 const viewer = $("viewer");
+const BY_URGENCY = Object.entries({
+  suspicious: "suspicious",
+  unusable: "cannot be judged",
+  error: "cannot be read",
+  not_suspicious: "not suspicious",
+});
 let pickingFor = null;
+let batch = [];
 
 const moleOf = (card) => ({ mole_id: card.dataset.mole, mole: card.dataset.name });
 const newMole = () => ({ mole_id: newId(), mole: $("name").value.trim() });
@@ -26,6 +33,18 @@ function receive(files, chosen) {
   $("outbox").scrollIntoView({ block: "nearest" });
 }
 
+/** Counts the photos that were sent in one go, and names the mole that most needs a look. */
+function worstOfBatch(answer) {
+  batch.unshift(answer);
+  const groups = BY_URGENCY.map(([verdict, words]) => [batch.filter((each) => each.verdict === verdict), words]);
+  const found = groups.filter(([answers]) => answers.length);
+  $("tally").hidden = batch.length < 2;
+  $("tally").textContent = `${batch.length} photos: ${found.map(([{ length }, words]) => `${length} ${words}`).join(", ")}.`;
+  if (!outbox.isBusy()) batch = [];
+  const [[[worst]]] = found;
+  return worst.mole_id;
+}
+
 const amend = (method, path, query, opened) =>
   attempt(() => ask(method, path, query).then(() => (opened ? reveal(opened) : refresh())));
 
@@ -34,7 +53,7 @@ async function showPicture(kind) {
   status.textContent = "Loading…";
   const picture = await ask("GET", `/photos/${photo}/${kind}`).catch((error) => error);
   if (photo !== viewer.dataset.photo) return;
-  status.textContent = picture.message ?? "";
+  status.textContent = picture.message ?? (kind === "explanation" ? "This is for this one photo. The mole's verdict is on its card." : "");
   if (picture instanceof Blob) showBlob(image, picture);
 }
 
@@ -49,6 +68,10 @@ const actions = {
     });
   },
   more: () => attempt(more),
+  noted() {
+    $("lost").hidden = true;
+    $("lost").querySelector("ul").replaceChildren();
+  },
   export: () =>
     attempt(async () => {
       const href = URL.createObjectURL(await ask("GET", "/records.csv", filter()));
@@ -106,7 +129,7 @@ addEventListener("drop", (event) => {
 document.querySelector("search").addEventListener("input", () => attempt(search));
 document.addEventListener("visibilitychange", () => document.hidden || attempt(refresh));
 addEventListener("online", outbox.retry);
-outbox.events.addEventListener("judged", ({ detail }) => attempt(() => reveal(detail)));
+outbox.events.addEventListener("judged", ({ detail }) => attempt(() => reveal(worstOfBatch(detail))));
 
 history.replaceState(null, "", "/"); // A cookie has the token now, and it need not be on show.
 attempt(refresh);
