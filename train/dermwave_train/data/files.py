@@ -1,6 +1,9 @@
 """Opens a photo's file far enough to know it again."""
 
 import hashlib
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +12,8 @@ from dermwave.imaging.decode import open_image
 from dermwave_train.data.perceptual import perceptual_mark
 from dermwave_train.data.photos import ISIC_ID
 
+_MOST_THREADS = 4  # Each may hold a whole decoded photo.
+
 
 class PhotoFile(NamedTuple):
     path: Path
@@ -16,6 +21,13 @@ class PhotoFile(NamedTuple):
     digest: str
     fingerprints: frozenset[str]
     """Released models hold these, so the way they are made must not change."""
+
+
+def examine_all(candidates: Iterable[frozenset[Path]]) -> dict[frozenset[Path], PhotoFile | str]:
+    """Decoding and hashing are nearly all the time for large photos, and they run side by side."""
+    distinct = list(dict.fromkeys(candidates))
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+        return dict(zip(distinct, threads.map(examine, distinct), strict=True))
 
 
 def examine(files: frozenset[Path]) -> PhotoFile | str:

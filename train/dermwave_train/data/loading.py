@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from dermwave_train.data.accounts import account_of, hints_for
 from dermwave_train.data.claims import CONFLICT, settle
 from dermwave_train.data.dataset import DataSet, Sample
 from dermwave_train.data.entries import Entry
-from dermwave_train.data.files import PhotoFile, examine
+from dermwave_train.data.files import PhotoFile, examine_all
 from dermwave_train.data.glossary import Glossary
 from dermwave_train.data.identity import Ids, Partition, clinic_of, isic_numbers
 from dermwave_train.data.perceptual import matching_marks
@@ -73,7 +72,7 @@ class _Merger:
         self.notes: dict[str, list[str]] = defaultdict(list)
         self._photos, self._lesions, self._groups = Partition(), Partition(), Partition()
         self._copies: list[_Copy] = []
-        self._examine = cache(examine)
+        self._examined = examine_all(entry.files for source in sources for entry in source.entries)
         by_clinic: dict[str, list[Entry]] = defaultdict(list)
         for source in sources:
             by_clinic[clinic_of(source)] += source.entries + source.bystanders
@@ -85,7 +84,7 @@ class _Merger:
     def _add(self, source: Source, ids: Ids) -> None:
         self.notes["left out, in no label table"] += map(str, source.unlisted)
         for entry in source.entries:
-            file = self._examine(entry.files)
+            file = self._examined[entry.files]
             if isinstance(file, PhotoFile):
                 self._copies.append(_Copy(source.name, entry, file))
                 self._photos.join([file.digest, *isic_numbers(entry)[:1]])
