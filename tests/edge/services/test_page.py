@@ -210,7 +210,7 @@ def test_a_restart_never_leaves_a_mole_judged_on_part_of_its_photos(page, servin
         choose("suspicious", name="<b>Partly held")
         expect_list(page, "Suspicious")
         page.reload()  # The page lets go of that photo.
-        page.click("summary")
+        page.click("#moles summary")
         choose("not_suspicious", button="Choose")
         expect(page.locator(".score")).to_contain_text("From 2 photos")
         choose("not_suspicious", name="Held")
