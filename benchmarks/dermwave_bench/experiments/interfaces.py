@@ -3,9 +3,7 @@
 python -m dermwave_bench.experiments.interfaces DATA...
 """
 
-import contextlib
 import re
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,7 +11,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
-from urllib.request import Request, urlopen
 
 from PIL import Image
 from pillow_heif import register_heif_opener
@@ -22,7 +19,7 @@ from dermwave import Model
 from dermwave.model.explanation import explain
 from dermwave_bench.emulation.guest import Guest
 from dermwave_bench.emulation.wheels import arm_site
-from dermwave_bench.experiments.commands import seconds_and_bytes
+from dermwave_bench.experiments.commands import ask, seconds_and_bytes, serving
 from dermwave_bench.latency import photos
 from dermwave_bench.latency.probe import CLOCK_OFFSET
 from dermwave_bench.mobilenet import mobilenet_files
@@ -75,25 +72,14 @@ def time_formats(model: Model, jpegs: dict[str, Path]) -> Iterator[list[str]]:
                 yield [size, kind, *_milliseconds(calls, path)]
 
 
-@contextlib.contextmanager
-def _serving() -> Iterator[str]:
-    command = [sys.executable, "-m", "dermwave", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
-        try:
-            yield next(url[0] for line in server.stdout or () if (url := re.search(r"http://[\w.:]+", line)))
-        finally:
-            server.terminate()
-
-
 def _post(url: str, photo: Path) -> None:
-    with urlopen(Request(url, photo.read_bytes(), {"Content-Type": "image/jpeg"})) as answer:
-        answer.read()
+    ask(url, photo.read_bytes())
 
 
 def time_pictures(model: Model, jpegs: dict[str, Path]) -> Iterator[list[str]]:
     yield ["ms", "predict", "POST /predict", "explain", "POST /predict?explain"]
-    with _serving() as url:
-        post, with_picture = (partial(_post, f"{url}/predict{query}") for query in ("", "?explain"))
+    with serving() as (link, _):
+        post, with_picture = (partial(_post, f"{link}predict{query}") for query in ("", "?explain"))
         for size, jpeg in jpegs.items():
             yield [size, *_milliseconds([model.predict, post, partial(explain, model), with_picture], jpeg)]
 

@@ -7,7 +7,6 @@ pixels and from its file, by onnxruntime here and in Chromium. Then the graph's 
 
 import io
 import shutil
-import subprocess
 import sys
 import threading
 import time
@@ -26,6 +25,7 @@ from PIL import Image, ImageOps
 from playwright.sync_api import Page, sync_playwright
 
 from dermwave import Model, Prediction
+from dermwave_bench.emulation.machines import Machine
 from dermwave_bench.experiments.borders import BORDERS
 from dermwave_export.portable.reasons import REASON_TEXTS
 from dermwave_export.portable.running import PortableModel
@@ -49,14 +49,12 @@ _IN_BROWSER = """async ([width, height, runs]) => {
   }
   return [fromPixels, await judge(session, await decode(await file.blob())), least];
 }"""
-# A process of its own, which holds only what an app would. Its peak is read from Linux.
-_PEAK_MEMORY = """import sys, numpy, onnxruntime
-def peak(): return next(int(l.split()[1]) for l in open("/proc/self/status") if "VmHWM" in l) * 1024 / 1e6
+# A process of its own, which holds only what an app would.
+_IMPORTS = "import numpy, onnxruntime"
+_APP = """
 options = onnxruntime.SessionOptions(); options.intra_op_num_threads = 1
-before = peak()
-session = onnxruntime.InferenceSession(sys.argv[1], options)
-for _ in range(3): session.run(None, {"image": numpy.load(sys.argv[2])})
-print(f"{peak():.0f} MB at the peak, of which {before:.0f} are Python and its libraries")"""
+session = onnxruntime.InferenceSession({file!r}, options)
+for _ in range(3): session.run(None, dict(image=numpy.load({pixels!r})))"""
 
 
 class _QuietHandler(SimpleHTTPRequestHandler):
@@ -172,8 +170,9 @@ def _report_memory(portable: Path, path: Path) -> None:
     with TemporaryDirectory() as folder:
         for name, image in photos.items():
             np.save(pixels := Path(folder, "pixels.npy"), np.asarray(image))
-            said = subprocess.check_output([sys.executable, "-c", _PEAK_MEMORY, portable, pixels], text=True)
-            print(name, said, end="")
+            peak = Machine().peak_bytes(_IMPORTS + _APP.format(file=str(portable), pixels=str(pixels)))
+            print(f"{name} {peak / 1e6:.0f} MB at the peak")
+    print(f"{Machine().peak_bytes(_IMPORTS) / 1e6:.0f} MB of that are Python and its libraries")
 
 
 def main(build: Path, *folders: Path) -> None:

@@ -8,7 +8,6 @@ import io
 import json
 import shutil
 import socket
-import subprocess
 import sys
 import tempfile
 import threading
@@ -16,13 +15,13 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import Request, urlopen
 
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from dermwave.services.records.folder import LOG_NAME
 from dermwave.services.web.uploads import MAX_UPLOAD_BYTES
+from dermwave_bench.experiments.commands import ask, serving
 
 RECORDS, STALLED = 10_000, 16
 
@@ -36,25 +35,15 @@ def _timed(what: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _serving(*options: str) -> Iterator[str]:
-    command = [sys.executable, "-m", "dermwave", "serve", "--port", "0", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        assert server.stdout
-        try:
-            yield server.stdout.readline().strip()
-            peak = Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-            print(f"{'  peak memory':<50}{int(peak) / 1024:7.0f} MB")
-        finally:
-            server.terminate()
-
-
-def _ask(url: str, body: bytes | None = None, method: str | None = None) -> bytes:
-    with urlopen(Request(url, body, method=method)) as response:
-        return bytes(response.read())
+    with serving(*options) as (link, pid):
+        yield link
+        kibibytes = Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]
+        print(f"{'  peak memory':<50}{int(kibibytes) * 1024 / 1e6:7.0f} MB")
 
 
 def _many_records(folder: Path, photo: bytes) -> None:
     with _serving("--save", str(folder)) as link:
-        _ask(f"{link}photos", photo)
+        ask(f"{link}photos", photo)
     first = json.loads((folder / LOG_NAME).read_text())
     with (folder / LOG_NAME).open("w") as log:
         for number in range(RECORDS):
@@ -81,11 +70,11 @@ def _with_many_records(folder: Path, photo: bytes) -> None:
                     f"() => document.querySelector('[data-mole]').dataset.name.includes('{query[-4:]}')"
                 )
         with _timed("judge and save"):
-            _ask(f"{link}photos", photo)
+            ask(f"{link}photos", photo)
         with _timed("export CSV"):
-            _ask(f"{link}records.csv")
+            ask(f"{link}records.csv")
         with _timed("delete"):
-            _ask(f"{link}moles/{0:032x}", method="DELETE")
+            ask(f"{link}moles/{0:032x}", method="DELETE")
 
 
 def _beside_stalled_uploads(photo: bytes, size: int) -> None:
@@ -104,7 +93,7 @@ def _beside_stalled_uploads(photo: bytes, size: int) -> None:
             threading.Thread(target=send, args=[sender], daemon=True).start()
         time.sleep(0.2)
         with _timed(f"a verdict beside {STALLED} stalled uploads of {size >> 20} MB"):
-            _ask(f"{link}predict", photo)
+            ask(f"{link}predict", photo)
 
 
 def main(path: str) -> None:
@@ -118,7 +107,7 @@ def main(path: str) -> None:
         _beside_stalled_uploads(photo, size)
     with _serving() as link, _timed("600 photos with their views, unsaved"):
         for _ in range(600):
-            _ask(f"{link}photos/{json.loads(_ask(f'{link}photos', photo))['id']}/view")
+            ask(f"{link}photos/{json.loads(ask(f'{link}photos', photo))['id']}/view")
 
 
 if __name__ == "__main__":

@@ -72,8 +72,7 @@ def undecimated(
     """One level of each plane, mirrored at its edges, as `bands[plane, row, band, column]`.
 
     The bands are h and v. There is a sample at every corner of a pixel, and padding after each row.
-    The planes'
-    values must fit in 15 bits.
+    The planes' values must fit in 15 bits.
     """
     height: Size = planes.shape[1]
     width: Size = planes.shape[2]
